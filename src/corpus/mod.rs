@@ -1,0 +1,1 @@
+//! Labelled documents from a tree or a file.

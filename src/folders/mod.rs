@@ -1,0 +1,1 @@
+//! Sorting files into a tree of class folders.

@@ -1,0 +1,7 @@
+//! docsort
+
+pub mod corpus;
+pub mod folders;
+pub mod read;
+pub mod store;
+pub mod system;

@@ -1,0 +1,18 @@
+//! What docsort keeps on disk: marked, versioned, checksummed files, written atomically.
+
+mod array;
+mod atomic;
+mod container;
+mod mark;
+
+pub use array::Array;
+pub use atomic::{Access, Staged, create_dir, stage, write_atomic};
+pub use container::{Loading, Reader, Stored, Writer, load, stage_container};
+pub use mark::{Kind, is_ours};
+
+/// Identifies a file by its bytes.
+pub type ContentHash = u128;
+
+pub fn content_hash(bytes: &[u8]) -> ContentHash {
+    xxhash_rust::xxh3::xxh3_128(bytes)
+}

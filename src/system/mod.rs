@@ -1,0 +1,5 @@
+//! Everything that depends on the operating system. docsort runs on Unix.
+
+mod permissions;
+
+pub use permissions::{create_private_folder, share_like, sync_folder};
