@@ -1,5 +1,7 @@
 //! Everything that depends on the operating system. docsort runs on Unix.
 
 mod permissions;
+mod process;
 
 pub use permissions::{create_private_folder, share_like, sync_folder};
+pub use process::{Stopped, Worker, limit_memory, open_without_waiting, serve_if_worker};
