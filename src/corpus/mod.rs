@@ -1,1 +1,3 @@
 //! Labelled documents from a tree or a file.
+
+pub mod names;

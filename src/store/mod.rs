@@ -4,11 +4,13 @@ mod array;
 mod atomic;
 mod container;
 mod mark;
+mod stamp;
 
 pub use array::Array;
 pub use atomic::{Access, Staged, create_dir, stage, write_atomic};
 pub use container::{Loading, Reader, Stored, Writer, load, stage_container};
 pub use mark::{Kind, is_ours};
+pub use stamp::Stamp;
 
 /// Identifies a file by its bytes.
 pub type ContentHash = u128;

@@ -2,4 +2,4 @@
 
 mod permissions;
 
-pub use permissions::{create_private_folder, share_like, sync_folder};
+pub use permissions::{create_private_folder, inode, share_like, sync_folder};

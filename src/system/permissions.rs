@@ -24,3 +24,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
         outcome => outcome,
     }
 }
+
+pub fn inode(metadata: &fs::Metadata) -> u64 {
+    metadata.ino()
+}
