@@ -3,5 +3,5 @@
 mod permissions;
 mod process;
 
-pub use permissions::{create_private_folder, share_like, sync_folder};
+pub use permissions::{create_private_folder, inode, share_like, sync_folder};
 pub use process::{Stopped, Worker, limit_memory, open_without_waiting, serve_if_worker};
