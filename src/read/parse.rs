@@ -10,7 +10,7 @@ use super::{ReadSettings, Unread, html, mail, ocr, office, pdf};
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Extent {
     Visible,
-    /// Without navigation and footers.
+    /// Without navigation, footers and what is folded away.
     Content,
 }
 
@@ -43,8 +43,9 @@ pub(super) fn lead_with_title(title: &str, text: String) -> String {
         (2..=4).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_lowercase())
     });
     let placeholders = ["untitled", "microsoft word", "microsoft powerpoint", "powerpoint presentation", "slide 1"];
-    let is_made_up = is_file_name || placeholders.iter().any(|start| lower.starts_with(start));
-    if is_made_up || text.trim().is_empty() || text.trim_start().starts_with(title) {
+    let is_label = !title.contains(' ') && title.contains(|c: char| c == '_' || c.is_ascii_digit());
+    let is_made_up = is_file_name || is_label || placeholders.iter().any(|start| lower.starts_with(start));
+    if is_made_up || title.chars().count() < 2 || text.trim().is_empty() || text.trim_start().starts_with(title) {
         return text;
     }
     format!("{title}\n{text}")

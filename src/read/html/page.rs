@@ -21,11 +21,13 @@ pub fn may_omit(attribute: &[u8]) -> bool {
 pub fn omits_attribute(attribute: &[u8], value: &[u8], extent: Extent) -> bool {
     match attribute {
         b"hidden" => !value.eq_ignore_ascii_case(b"until-found"),
+        // Menus, dialogs and folded sections: a person can open them, but they are not what the page is about.
+        _ if extent == Extent::Visible => false,
         b"style" => value.split(|&byte| byte == b';').any(|declaration| {
             let mut parts = declaration.split(|byte| b":!".contains(byte)).map(<[u8]>::trim_ascii);
             ["display", "none"].iter().all(|word| parts.next().is_some_and(|p| p.eq_ignore_ascii_case(word.as_bytes())))
         }),
-        b"role" => extent == Extent::Content && matches!(value, b"navigation" | b"contentinfo"),
+        b"role" => matches!(value, b"navigation" | b"contentinfo"),
         _ => false,
     }
 }
@@ -58,6 +60,7 @@ pub struct Page {
     text: Vec<u8>,
     pending: Gap,
     preformatted: bool,
+    after_link: bool,
     title_start: Option<usize>,
     has_title: bool,
 }
@@ -70,6 +73,9 @@ impl Page {
     pub fn tag(&mut self, name: &[u8], opens: bool) {
         self.separate(gap(name));
         match name {
+            // Links that touch are the items of a menu.
+            b"a" if opens && self.after_link => self.separate(Gap::Space),
+            b"a" => self.after_link = !opens,
             b"pre" => self.preformatted = opens,
             b"title" if opens && !self.has_title => self.title_start = Some(self.text.len()),
             b"title" => self.move_title_first(),
@@ -84,20 +90,41 @@ impl Page {
     }
 
     pub fn push(&mut self, text: &[u8]) {
-        self.text.reserve(text.len() + 1);
-        for &byte in text {
-            if byte <= b' ' {
-                self.separate(if byte == b'\n' && self.preformatted { Gap::Line } else { Gap::Space });
-                continue;
-            }
-            if self.pending != Gap::None {
-                if !self.text.is_empty() {
-                    self.text.push(if self.pending == Gap::Line { b'\n' } else { b' ' });
-                }
-                self.pending = Gap::None;
-            }
-            self.text.push(byte);
+        if !self.preformatted {
+            return self.push_words(text);
         }
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            self.push_words(line);
+            if line.ends_with(b"\n") {
+                self.separate(Gap::Line);
+            }
+        }
+    }
+
+    fn push_words(&mut self, text: &[u8]) {
+        let words = text.trim_ascii();
+        if text.first().is_some_and(u8::is_ascii_whitespace) {
+            self.separate(Gap::Space);
+        }
+        if words.is_empty() {
+            return;
+        }
+        if self.pending != Gap::None && !self.text.is_empty() {
+            self.text.push(if self.pending == Gap::Line { b'\n' } else { b' ' });
+        }
+        self.pending = if text.last().is_some_and(u8::is_ascii_whitespace) { Gap::Space } else { Gap::None };
+        self.after_link = false;
+
+        // Without a branch: one on each word's end is mispredicted, and would double the time.
+        let start = self.text.len();
+        self.text.extend_from_slice(words);
+        let (copy, mut kept, mut after_word) = (&mut self.text[start..], 0, true);
+        for &byte in words {
+            copy[kept] = byte.max(b' ');
+            kept += usize::from(after_word | (byte > b' '));
+            after_word = byte > b' ';
+        }
+        self.text.truncate(start + kept);
     }
 
     pub fn finish(self) -> String {

@@ -10,9 +10,16 @@ use crate::read::parse::Extent;
 pub struct Streamed {
     pub text: String,
     /// The text holds parts that should have been left out.
-    pub has_omissions: bool,
+    has_omissions: bool,
     /// About how deep the elements nest.
-    pub depth: usize,
+    depth: usize,
+}
+
+impl Streamed {
+    /// Building a tree is quadratic in its depth, so a page past `max_nesting` does without.
+    pub fn needs_tree(&self, max_nesting: usize) -> bool {
+        self.has_omissions && self.depth <= max_nesting
+    }
 }
 
 pub fn html_text(html: &str, extent: Extent) -> Streamed {

@@ -18,6 +18,8 @@ const LINE_STEP: f64 = 0.5;
 const BACK_STEP: f64 = 1.0;
 /// The same text drawn again within this distance is a shadow or imitation bold.
 const OVERPRINT: f64 = 0.1;
+/// How many glyphs back the first drawing is looked for.
+const OVERPRINT_REACH: usize = 256;
 
 pub struct Placed {
     pub text: BfString,
@@ -36,8 +38,8 @@ impl Placed {
     }
 
     fn overprints(&self, other: &Placed) -> bool {
-        let (along, across) = self.offset_from(other.start);
-        along.abs() < OVERPRINT && across < OVERPRINT && self.text == other.text
+        let is_near = |(along, across): (f64, f64)| along.abs() < OVERPRINT && across < OVERPRINT;
+        self.text == other.text && is_near(self.offset_from(other.start))
     }
 }
 
@@ -51,15 +53,14 @@ pub struct Lines {
 impl Lines {
     /// Takes the glyphs of one drawing instruction out of `run`.
     pub fn push_run(&mut self, run: &mut Vec<Placed>) {
-        if let Some(from) = self.line.len().checked_sub(run.len())
-            && run.iter().zip(&self.line[from..]).all(|(glyph, (earlier, _))| glyph.overprints(earlier))
-        {
-            return run.clear();
-        }
         let spacing = letter_spacing(run);
         for glyph in run.drain(..) {
-            if self.line.last().is_some_and(|(last, _)| glyph.offset_from(last.end).1 > LINE_STEP) {
+            let (gap, step) = self.line.last().map_or((0.0, 0.0), |(last, _)| glyph.offset_from(last.end));
+            let mut recent = self.line.iter().rev().take(OVERPRINT_REACH);
+            if step > LINE_STEP {
                 self.end_line();
+            } else if gap < -WORD_GAP && recent.any(|(earlier, _)| glyph.overprints(earlier)) {
+                continue;
             }
             self.line.push((glyph, spacing));
         }
