@@ -68,13 +68,13 @@ pub fn is_bundle(name: &str) -> bool {
     BUNDLES.iter().any(|suffix| name.ends_with(suffix))
 }
 
-/// `2023`, `2023-04`, `2022-2023`, `Q1`, `2023 Q1`, `FY2023`, `March`; inside a period also `04`.
-pub fn is_period(name: &str, inside_period: bool) -> bool {
+/// `2023`, `2023-04`, `2022-2023`, `Q1`, `2023 Q1`, `FY2023`, `March`.
+pub fn is_period(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut parts = name.split([' ', '-', '_', '.', '–']).filter(|part| !part.is_empty());
     let is_number = |part: &str| part.len() <= 2 && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_short_month = |part: &str| part.len() == 3 && MONTHS.iter().any(|month| month.starts_with(part));
-    (inside_period || parts.clone().any(names_a_period))
+    parts.clone().any(names_a_period)
         && parts.all(|part| names_a_period(part) || is_number(part) || is_short_month(part))
 }
 
@@ -97,12 +97,11 @@ mod tests {
         for period in
             ["2023", "2023-04", "202304", "Q1", "2023 Q1", "2023q4", "2022-2023", "FY2021", "March", "Mar 2020"]
         {
-            assert!(is_period(period, false), "{period}");
+            assert!(is_period(period), "{period}");
         }
         for topic in ["Tax 2023", "1040", "04", "Q5", "2023 Wedding", "Mar", "200123"] {
-            assert!(!is_period(topic, false), "{topic}");
+            assert!(!is_period(topic), "{topic}");
         }
-        assert!(is_period("04", true));
     }
 
     #[test]

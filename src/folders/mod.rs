@@ -1,1 +1,18 @@
-//! Sorting files into a tree of class folders.
+//! Sorting: learn a tree of class folders, then move new files down it.
+
+mod check;
+mod explain;
+pub mod model;
+pub mod moving;
+mod sorter;
+mod status;
+mod study;
+mod train;
+
+pub use check::{CheckReport, Suspect, check};
+pub use explain::{Explanation, LevelReasons, Similar};
+pub use model::{Decision, Doubt, Estimate, Guess, Policy};
+pub use sorter::{Judged, Sorter};
+pub use status::{Changes, Status, is_stale, status};
+pub use study::{Study, list_tree};
+pub use train::{Confusion, TrainReport, train};

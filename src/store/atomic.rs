@@ -2,6 +2,7 @@
 
 use crate::system;
 use anyhow::{Context, Result, bail};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -24,27 +25,42 @@ pub struct Staged {
 
 impl Staged {
     pub fn commit(self) -> Result<()> {
-        let Staged { temporary, path } = self;
-        temporary
-            .persist(&path)
-            .map_err(|failure| failure.error)
-            .and_then(|()| system::sync_folder(folder_of(&path)))
-            .with_context(|| format!("cannot write {}", path.display()))
+        commit_all(vec![self])
     }
+}
+
+/// Renames all before syncing any, so that a set of files is mixed for as short a time as can be.
+pub fn commit_all(files: Vec<Staged>) -> Result<()> {
+    let mut folders = BTreeSet::new();
+    for Staged { temporary, path } in files {
+        temporary.persist(&path).map_err(|failure| failure.error).with_context(|| format!("cannot write {}", path.display()))?;
+        folders.insert(folder_of(&path).to_owned());
+    }
+    folders.iter().try_for_each(|folder| system::sync_folder(folder).with_context(|| format!("cannot write in {}", folder.display())))
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Writes and syncs what will become `path`. Refuses to replace a file that is not docsort's.
-pub fn stage(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
+fn check_replaceable(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok() && !super::is_ours(path) {
         if path.is_file() {
             File::open(path).with_context(|| format!("cannot replace {}", path.display()))?;
         }
         bail!("{} was not written by docsort, so it is left alone; move or rename it", path.display());
     }
+    Ok(())
+}
+
+/// Fails as writing `path` would, for use before long work.
+pub fn check_writable(path: &Path) -> Result<()> {
+    stage(path, Access::Owner, |_| Ok(())).map(drop)
+}
+
+/// Writes and syncs what will become `path`. Refuses to replace a file that is not docsort's.
+pub fn stage(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
+    check_replaceable(path)?;
     let attempt = || -> io::Result<TempPath> {
         let folder = folder_of(path);
         let (file, temporary) =

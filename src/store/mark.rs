@@ -18,11 +18,12 @@ pub enum Kind {
     Journal,
     Placed,
     Inboxes,
+    Manifest,
     Cache,
 }
 
 impl Kind {
-    const ALL: [Kind; 8] = [
+    const ALL: [Kind; 9] = [
         Kind::FolderModel,
         Kind::KeywordModel,
         Kind::Classes,
@@ -30,6 +31,7 @@ impl Kind {
         Kind::Journal,
         Kind::Placed,
         Kind::Inboxes,
+        Kind::Manifest,
         Kind::Cache,
     ];
 
@@ -42,6 +44,7 @@ impl Kind {
             Kind::Journal => "journal",
             Kind::Placed => "placed",
             Kind::Inboxes => "inboxes",
+            Kind::Manifest => "manifest",
             Kind::Cache => "cache",
         }
     }

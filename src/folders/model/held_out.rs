@@ -1,0 +1,93 @@
+//! What the levels said of documents that they had not seen: the cut, the estimate, and the mistakes.
+
+use super::Level;
+use super::decide::Step;
+use crate::rank::Verdict;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// The share of moves that may be wrong on held-out documents. It is below the 5 in 100 that docsort aims at,
+/// because tomorrow's documents differ from today's more than today's differ from each other.
+const ERROR_BUDGET: f32 = 0.03;
+const CUTS: [f32; 9] = [0.7, 0.75, 0.8, 0.84, 0.87, 0.9, 0.92, 0.94, 0.95];
+/// Fewer held-out answers say nothing worth printing.
+const FEWEST_FOR_ESTIMATE: usize = 10;
+
+/// How held-out documents fared under the default decision.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub judged: usize,
+    pub moved: usize,
+    /// Moved to their own folder, or to one above it.
+    pub moved_right: usize,
+}
+
+/// One level's answer on a document that it had not seen.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub level: usize,
+    /// The class that the document is filed under.
+    pub filed: usize,
+    /// None where the level has one class.
+    pub verdict: Option<Verdict>,
+}
+
+/// For each held-out document, the answers along the path to its folder, as far as they go.
+pub struct HeldOut(pub Vec<(u32, Vec<Answer>)>);
+
+/// A level's members as (document, class), and its verdicts by place among them.
+type LevelAnswers = (Vec<(u32, u32)>, Vec<(u32, Verdict)>);
+
+impl HeldOut {
+    pub(super) fn new(levels: &[Level], answers: Vec<LevelAnswers>) -> HeldOut {
+        let by_document = |(members, verdicts): LevelAnswers| -> FxHashMap<u32, (usize, Verdict)> {
+            verdicts.into_iter().map(|(place, verdict)| (members[place as usize].0, (members[place as usize].1 as usize, verdict))).collect()
+        };
+        let mut answers: Vec<_> = answers.into_iter().map(by_document).collect();
+        let top = levels.iter().position(|level| level.classifier.is_some()).unwrap_or(0);
+        let mut documents: Vec<u32> = answers[top].keys().copied().collect();
+        documents.sort_unstable();
+        let path = |document: u32| {
+            let (mut path, mut next) = (Vec::new(), Some(0));
+            while let Some(level) = next {
+                let (filed, verdict) = match answers[level].remove(&document) {
+                    Some((filed, verdict)) => (filed, Some(verdict)),
+                    None if levels[level].classifier.is_none() => (0, None),
+                    None => break,
+                };
+                path.push(Answer { level, filed, verdict });
+                next = levels[level].classes[filed].level;
+            }
+            (document, path)
+        };
+        HeldOut(documents.into_iter().map(path).collect())
+    }
+
+    /// The lowest cut that keeps errors within the budget, with room for chance where the answers are few.
+    pub(super) fn choose_cut(&self, levels: &[Level]) -> (f32, Option<Estimate>) {
+        let is_safe = |estimate: &Estimate| {
+            let wrong = (estimate.moved - estimate.moved_right) as f32;
+            wrong + 0.5 * (wrong + 1.0).sqrt() <= crate::knob("BUDGET", ERROR_BUDGET) * estimate.moved as f32
+        };
+        let cautious = if self.0.len() < 100 { 0.85 } else { CUTS[CUTS.len() - 1] };
+        let cut = CUTS.into_iter().find(|&cut| is_safe(&self.estimate(levels, cut))).unwrap_or(cautious).min(cautious);
+        (cut, Some(self.estimate(levels, cut)).filter(|estimate| estimate.judged >= FEWEST_FOR_ESTIMATE))
+    }
+
+    fn estimate(&self, levels: &[Level], cut: f32) -> Estimate {
+        let mut estimate = Estimate { judged: self.0.len(), moved: 0, moved_right: 0 };
+        for (_, path) in &self.0 {
+            let (mut confidence, mut moved, mut right) = (1.0, false, true);
+            for answer in path {
+                let step = Step::best(answer.level, answer.verdict.as_ref(), confidence);
+                if !right || step.doubt(levels, cut).is_some() {
+                    break;
+                }
+                (confidence, moved, right) = (step.confidence, moved || answer.verdict.is_some(), step.class == answer.filed);
+            }
+            estimate.moved += usize::from(moved);
+            estimate.moved_right += usize::from(moved && right);
+        }
+        estimate
+    }
+}

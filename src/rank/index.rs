@@ -1,0 +1,141 @@
+//! An inverted index: the items with the highest dot product with a query, within a budget of work.
+
+use crate::store::{Reader, Stored, Writer};
+use crate::vector::{Entry, Sparse, keep_best};
+use anyhow::{Result, ensure};
+use std::{cell::RefCell, io};
+
+/// Features by items. A long list holds only its strongest items.
+pub struct Index(Sparse);
+
+impl Index {
+    /// Indexes these rows; an item's number is its place in `items`. A feature keeps its `head` strongest.
+    pub fn new(vectors: &Sparse, items: &[u32], head: usize) -> Index {
+        let mut postings = vectors.transpose_rows(items);
+        postings.keep_best_in_rows(head);
+        Index(postings)
+    }
+
+    pub fn items(&self) -> usize {
+        self.0.columns()
+    }
+
+    pub fn postings(&self, feature: usize) -> &[Entry] {
+        self.0.row(feature)
+    }
+
+    /// Reads at most about `budget` postings, taking first the query's terms that give most for their cost.
+    /// Exact where the budget and the head suffice.
+    pub fn search(&self, query: &[Entry], top: usize, budget: usize) -> Vec<Entry> {
+        let lists: Vec<&[Entry]> = query.iter().map(|term| self.0.row(term.index())).collect();
+        let mut order: Vec<Entry> = (0..query.len()).map(|term| Entry::new(term, query[term].value * query[term].value / (lists[term].len() + 1) as f32)).collect();
+        if lists.iter().map(|list| list.len()).sum::<usize>() > budget {
+            keep_best(&mut order, usize::MAX);
+        }
+        with_scores(self.items(), |scores| {
+            let mut read = 0;
+            for (taken, term) in order.iter().enumerate() {
+                let (list, weight) = (lists[term.index()], query[term.index()].value);
+                if read > budget {
+                    order.truncate(taken);
+                    break;
+                }
+                read += list.len();
+                list.iter().for_each(|posting| scores[posting.index()] += weight * posting.value);
+            }
+            let mut best = Best::new(top);
+            if scores.len() > 8 * read {
+                for posting in order.iter().flat_map(|term| lists[term.index()]) {
+                    best.offer(posting.index(), std::mem::take(&mut scores[posting.index()]));
+                }
+            } else {
+                best.offer_all(scores);
+                scores.fill(0.0);
+            }
+            best.finish()
+        })
+    }
+
+    pub fn save(&self, out: &mut Writer) -> io::Result<()> {
+        self.0.save(out)
+    }
+
+    pub fn load(from: &mut Reader, features: usize) -> Result<Index> {
+        let postings = Sparse::load(from)?;
+        ensure!(postings.rows() == features, "an index has the wrong shape");
+        Ok(Index(postings))
+    }
+}
+
+/// Lends this thread's zeroed scores, which `work` must leave zeroed. It must not wait on other threads.
+pub fn with_scores<T>(length: usize, work: impl FnOnce(&mut [f32]) -> T) -> T {
+    thread_local!(static SCORES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
+    SCORES.with_borrow_mut(|scores| {
+        if scores.len() < length {
+            scores.resize(length, 0.0);
+        }
+        work(&mut scores[..length])
+    })
+}
+
+/// Sums weighted rows, and returns the columns whose sum is not zero. Values must not be negative.
+pub fn sum_rows<'a>(columns: usize, rows: impl Iterator<Item = (&'a [Entry], f32)>) -> Vec<Entry> {
+    with_scores(columns, |sums| {
+        let mut touched = Vec::new();
+        for (row, weight) in rows {
+            let mut length = touched.len();
+            touched.resize(length + row.len(), Entry::default());
+            for entry in row {
+                touched[length] = *entry;
+                length += usize::from(sums[entry.index()] == 0.0);
+                sums[entry.index()] += weight * entry.value;
+            }
+            touched.truncate(length);
+        }
+        touched.iter_mut().for_each(|entry| entry.value = std::mem::take(&mut sums[entry.index()]));
+        touched.retain(|entry| entry.value != 0.0);
+        touched
+    })
+}
+
+/// The best few of many positive scores.
+struct Best {
+    top: usize,
+    floor: f32,
+    kept: Vec<Entry>,
+}
+
+impl Best {
+    fn new(top: usize) -> Best {
+        Best { top: top.max(1), floor: 0.0, kept: Vec::new() }
+    }
+
+    #[inline]
+    fn offer(&mut self, item: usize, score: f32) {
+        if score > self.floor {
+            self.kept.push(Entry::new(item, score));
+            if self.kept.len() / 4 >= self.top {
+                keep_best(&mut self.kept, self.top);
+                self.floor = self.kept[self.top - 1].value;
+            }
+        }
+    }
+
+    /// The `top`-th best of the blocks' maxima is a floor for the scores, so few blocks are looked into.
+    fn offer_all(&mut self, scores: &[f32]) {
+        const BLOCK: usize = 32;
+        // Positive floats are ordered as their bits are, and integer maxima vectorise.
+        let maximum = |block: &[f32]| block.iter().fold(0, |most, score| most.max(score.to_bits() as i32));
+        let maxima: Vec<i32> = scores.chunks(BLOCK).map(maximum).collect();
+        let least = if maxima.len() > self.top { *maxima.clone().select_nth_unstable_by(self.top, |a, b| b.cmp(a)).1 } else { 0 };
+        self.floor = f32::from_bits((least - 1).max(0) as u32);
+        for (number, block) in scores.chunks(BLOCK).enumerate().filter(|&(number, _)| maxima[number] >= least) {
+            block.iter().enumerate().for_each(|(at, &score)| self.offer(number * BLOCK + at, score));
+        }
+    }
+
+    fn finish(mut self) -> Vec<Entry> {
+        keep_best(&mut self.kept, self.top);
+        self.kept
+    }
+}

@@ -1,0 +1,216 @@
+//! The vector space of one model: which features it knows, and what each weighs.
+
+use super::{Counts, Dictionary, Entry, Field, Fields, Sparse};
+use crate::store::{Array, Reader, Stored, Writer};
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::io;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+const BM25_K1: f32 = 1.2;
+const BM25_B: f32 = 0.75;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Weighting {
+    /// TF-IDF over several fields; in a tree, also by how well a term tells the folders apart
+    #[default]
+    Auto,
+    /// Whether a term occurs
+    Binary,
+    /// Normalised counts
+    Count,
+    /// (1 + ln tf) · idf
+    Tfidf,
+    /// Okapi BM25
+    Bm25,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Shape {
+    weighting: Weighting,
+    fields: Fields,
+    /// What a word that training never saw adds to a vector's length: as much as one seen once.
+    unseen: f32,
+    /// Of the training documents, in words.
+    mean_length: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Space {
+    shape: Shape,
+    pub dictionary: Dictionary,
+    weights: Array<f32>,
+}
+
+impl Space {
+    /// Learns the weights from these documents. With their `classes`, `auto` favours telling terms.
+    pub fn fit(counts: &Counts, documents: &[u32], classes: Option<&Sparse>, weighting: Weighting) -> Space {
+        let total = documents.len() as f32;
+        let rarity = |frequency: f32| match weighting {
+            Weighting::Binary | Weighting::Count => 1.0,
+            Weighting::Auto | Weighting::Tfidf => ((1.0 + total) / (1.0 + frequency)).ln() + 1.0,
+            Weighting::Bm25 => (1.0 + (total - frequency + 0.5).max(0.0) / (frequency + 0.5)).ln(),
+        };
+        let telling = classes.filter(|_| weighting == Weighting::Auto).map(|classes| how_telling(counts, documents, classes));
+        let frequencies = counts.rows.column_counts(documents);
+        let low_rarities: Vec<f32> = (0..64).map(|frequency| rarity(frequency as f32)).collect();
+        let (mut keys, mut weights) = (Vec::new(), Vec::new());
+        let (mut once_seen, mut once_seen_weight) = (1.0, f64::from(rarity(1.0)));
+        for (feature, &frequency) in frequencies.iter().enumerate() {
+            if frequency >= counts.dictionary.field_of(feature).fewest_documents() {
+                let rarity = low_rarities.get(frequency as usize).copied().unwrap_or_else(|| rarity(frequency as f32));
+                let weight = rarity * telling.as_ref().map_or(1.0, |telling| telling[feature]);
+                keys.push(counts.dictionary.keys()[feature]);
+                weights.push(weight);
+                if frequency == 1 {
+                    once_seen += 1.0;
+                    once_seen_weight += f64::from(weight);
+                }
+            }
+        }
+        let mean_length = match weighting {
+            Weighting::Bm25 => documents.iter().map(|&document| length(counts, document as usize)).sum::<f32>() / total.max(1.0),
+            _ => 0.0,
+        };
+        let shape = Shape { weighting, fields: counts.fields, unseen: crate::knob("UNSEEN", 1.0) * (once_seen_weight / once_seen) as f32, mean_length };
+        Space { shape, dictionary: Dictionary::new(keys), weights: weights.into() }
+    }
+
+    pub fn features(&self) -> usize {
+        self.weights.len()
+    }
+
+    pub fn fields(&self) -> Fields {
+        self.shape.fields
+    }
+
+    /// These documents' vectors. Words that the space does not know count towards the unit length,
+    /// so a document that is mostly strange gets a short vector and weak scores.
+    pub fn vectors(&self, counts: &Counts, documents: &[u32]) -> Sparse {
+        // Looked up on first use, as a level may see only a few of the documents. 0: not yet, 1: unknown.
+        let known: Vec<AtomicU32> = (0..counts.rows.columns()).map(|_| AtomicU32::new(0)).collect();
+        let look_up = |feature: usize| {
+            let mut found = known[feature].load(Relaxed);
+            if found == 0 {
+                found = self.dictionary.find(counts.dictionary.keys()[feature]).map_or(1, |id| id + 2);
+                known[feature].store(found, Relaxed);
+            }
+            found.checked_sub(2)
+        };
+        let field_ends = Field::ALL.map(|field| counts.dictionary.range(field).end);
+        let weights = &*self.weights;
+        let fill = |(): &mut (), position: usize, vector: &mut Vec<Entry>| {
+            let document = documents[position] as usize;
+            let damp = self.damping(counts, document);
+            let mut rest = counts.rows.row(document);
+            let mut joined = 0.0;
+            for (field, end) in Field::ALL.into_iter().zip(field_ends) {
+                let in_field;
+                (in_field, rest) = rest.split_at(rest.partition_point(|entry| entry.index() < end));
+                let unseen = if field.fewest_documents() == 1 { self.shape.unseen } else { 0.0 };
+                let start = vector.len();
+                let mut squares = 0.0;
+                for entry in in_field {
+                    let id = look_up(entry.index());
+                    let value = damp(entry.value) * id.map_or(unseen, |id| weights[id as usize]);
+                    squares += value * value;
+                    if let Some(id) = id {
+                        vector.push(Entry { id, value });
+                    }
+                }
+                if squares > 0.0 {
+                    let share = self.shape.fields.weight(field);
+                    let scale = share / f32::sqrt(squares);
+                    vector[start..].iter_mut().for_each(|entry| entry.value *= scale);
+                    joined += share * share;
+                }
+            }
+            let scale = 1.0 / f32::sqrt(joined);
+            vector.iter_mut().for_each(|entry| entry.value *= scale);
+        };
+        Sparse::build((documents.len(), self.features()), counts.rows.entries_in(documents), fill)
+    }
+
+    /// The document side of BM25 proper, for a search index: saturated counts at no fixed length.
+    /// A query's vector brings the rarity.
+    pub fn saturated_counts(&self, counts: &Counts, documents: &[u32]) -> Sparse {
+        Sparse::build((documents.len(), self.features()), counts.rows.entries_in(documents), |(), position, row| {
+            let document = documents[position] as usize;
+            let damp = self.damping(counts, document);
+            row.extend(counts.rows.row(document).iter().filter_map(|entry| {
+                Some(Entry { id: self.dictionary.find(counts.dictionary.keys()[entry.index()])?, value: damp(entry.value) })
+            }));
+        })
+    }
+
+    /// How much a count of so many weighs in this document.
+    fn damping(&self, counts: &Counts, document: usize) -> impl Fn(f32) -> f32 {
+        static LOGS: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
+        let (weighting, logs) = (self.shape.weighting, &*LOGS);
+        let half_way = match weighting {
+            Weighting::Bm25 => BM25_K1 * (1.0 - BM25_B + BM25_B * length(counts, document) / self.shape.mean_length.max(1.0)),
+            _ => 0.0,
+        };
+        move |count| match weighting {
+            Weighting::Auto | Weighting::Tfidf => logs.get(count as usize).copied().unwrap_or_else(|| 1.0 + count.ln()),
+            Weighting::Binary => 1.0,
+            Weighting::Count => count,
+            Weighting::Bm25 => count * (BM25_K1 + 1.0) / (count + half_way),
+        }
+    }
+}
+
+fn length(counts: &Counts, document: usize) -> f32 {
+    counts.stems(document).iter().map(|entry| entry.value).sum()
+}
+
+/// `sqrt(1.02 − H)` for each feature, where H is the entropy, from 0 to 1, of its document frequency over the
+/// classes, each scaled to equal size and smoothed by 1 / classes.
+fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32> {
+    let members = classes.transpose_rows(documents);
+    let present = members.iter().filter(|members| !members.is_empty()).count().max(2) as f32;
+    let smoothing = crate::knob("SMOOTH", 1.0) / present;
+    let x_ln_x = |x: f32| x * x.ln();
+    // For each feature, Σ n and Σ n ln n over the classes, starting from the smoothing alone.
+    let mut sums = vec![[present * smoothing, present * x_ln_x(smoothing)]; counts.rows.columns()];
+    let mut frequencies = vec![0u32; counts.rows.columns()];
+    let mut seen = Vec::new();
+    for members in members.iter().filter(|members| !members.is_empty()) {
+        let rows = members.iter().map(|member| counts.rows.row(documents[member.index()] as usize));
+        seen.resize(rows.clone().map(<[Entry]>::len).sum::<usize>().min(frequencies.len()) + 1, 0);
+        let mut distinct = 0;
+        for row in rows {
+            for entry in row {
+                seen[distinct] = entry.id;
+                distinct += usize::from(frequencies[entry.index()] == 0);
+                frequencies[entry.index()] += 1;
+            }
+        }
+        let scale = documents.len() as f32 / present / members.len() as f32;
+        let added = |frequency: usize| [frequency as f32 * scale, x_ln_x(frequency as f32 * scale + smoothing) - x_ln_x(smoothing)];
+        let by_frequency: Vec<[f32; 2]> = (0..=members.len()).map(added).collect();
+        for &feature in &seen[..distinct] {
+            let [n, n_ln_n] = by_frequency[std::mem::take(&mut frequencies[feature as usize]) as usize];
+            let sum = &mut sums[feature as usize];
+            *sum = [sum[0] + n, sum[1] + n_ln_n];
+        }
+    }
+    let most = present.ln();
+    sums.into_iter().map(|[n, n_ln_n]| (1.02 - ((n.ln() - n_ln_n / n) / most).min(1.0)).sqrt()).collect()
+}
+
+impl Stored for Space {
+    fn save(&self, out: &mut Writer) -> io::Result<()> {
+        out.value(&self.shape)?;
+        self.dictionary.save(out)?;
+        out.array(&self.weights)
+    }
+
+    fn load(from: &mut Reader) -> Result<Space> {
+        let space = Space { shape: from.value()?, dictionary: Dictionary::load(from)?, weights: from.array()? };
+        ensure!(space.weights.len() == space.dictionary.keys().len(), "the weights do not match the dictionary");
+        Ok(space)
+    }
+}

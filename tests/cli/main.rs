@@ -1,0 +1,4 @@
+//! Tests of the real binary on real folders. One test program, so that it links once.
+
+mod learning;
+mod support;
