@@ -93,10 +93,12 @@ impl JsonLines {
                 Value::Array(items) => items.into_iter().map(label).collect(),
                 other => label(other).map(|label| vec![label]),
             };
-            let found = found.ok_or_else(|| wrong(at, "a list of strings, or of objects with a \"uri\" or \"label\""))?;
+            let found =
+                found.ok_or_else(|| wrong(at, "a list of strings, or of objects with a \"uri\" or \"label\""))?;
             if labels.is_empty() { labels = found } else { labels.extend(found) }
         }
-        let texts = self.columns.texts.iter().map(|&at| text(take(&mut values[at])).ok_or_else(|| wrong(at, "a string")));
+        let texts =
+            self.columns.texts.iter().map(|&at| text(take(&mut values[at])).ok_or_else(|| wrong(at, "a string")));
         Ok(Record::new(line, id, texts.collect::<Result<Vec<_>>>()?.into_iter(), labels))
     }
 }
@@ -106,7 +108,9 @@ fn parse(line: &Line) -> Result<Map<String, Value>> {
     let mut object: Map<String, Value> = serde_json::from_str(&line.text).map_err(|error| {
         let number = line.number;
         if line.text.trim_start().starts_with('[') {
-            return anyhow!("line {number} starts a JSON array, but one object a line is needed; `jq -c '.[]'` does that");
+            return anyhow!(
+                "line {number} starts a JSON array, but one object a line is needed; `jq -c '.[]'` does that"
+            );
         }
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();

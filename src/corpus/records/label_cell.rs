@@ -36,7 +36,7 @@ impl Splitter {
             bail!(
                 "{:?} may be one label or several; give --label-separator ',' if commas separate labels, \
                  or --label-separator ';' if they do not",
- excerpt(cell)
+                excerpt(cell)
             );
         }
         let is_code = |word: &str| word.contains(|c: char| c.is_ascii_digit() || c == ':');
@@ -47,7 +47,7 @@ impl Splitter {
             Some(cell) if spaces_expected => bail!(
                 "{:?} may be one label or several; give --label-separator ' ' if spaces separate labels, \
                  or --label-separator ';' if they do not",
- excerpt(cell)
+                excerpt(cell)
             ),
             _ => Ok(Splitter::Marks(&[';', '|', '\n'])),
         }

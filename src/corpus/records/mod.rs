@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-pub(super) use label_cell::without_brackets;
+pub(super) use label_cell::{is_uri, without_brackets};
 pub use label_file::{is_label_file, label_file_of, read_label_file};
 use source::Source;
 

@@ -51,11 +51,13 @@ fn annif_columns(table: &Table, layout: &Layout, labels: Labels) -> Result<Colum
     let is_wide = |row: &&Row| row.cells.iter().skip(2).any(|cell| !cell.is_empty() && !holds_uris(cell));
     let is_one_column = bytes(1) == 0;
     let is_prose = |cell: &str| cell.contains(' ');
-    let is_text_first = mostly(1, &holds_uris)
+    let (text, label) =
+        if mostly(0, &holds_uris) && !is_one_column && !mostly(1, &holds_uris) { (1, 0) } else { (0, 1) };
+    let has_two_roles = mostly(label, &holds_uris)
         || is_one_column
         || layout.header == Header::No
         || (table.is_tab_separated && (mostly(0, &is_prose) || !mostly(1, &is_prose)) && bytes(0) > bytes(1));
-    let is_clear = is_text_first && table.sample.iter().filter(is_wide).count() * 2 < table.sample.len();
+    let is_clear = has_two_roles && table.sample.iter().filter(is_wide).count() * 2 < table.sample.len();
     if !is_clear || !layout.id_column.is_empty() {
         bail!(
             "no header was found, and the first row is {}; give --text-column and --label-column, by name or by number",
@@ -63,11 +65,11 @@ fn annif_columns(table: &Table, layout: &Layout, labels: Labels) -> Result<Colum
         );
     }
     if labels == Labels::Ignored {
-        return Ok(Columns { id: None, texts: vec![0], labels: Vec::new() });
+        return Ok(Columns { id: None, texts: vec![text], labels: Vec::new() });
     }
     ensure!(
         table.sample.iter().any(|row| row.cells.len() > 1),
         "there is only one column, so there are no labels; a line is the text, a tab and the labels (or give --separator)"
     );
-    Ok(Columns { id: None, texts: vec![0], labels: vec![1] })
+    Ok(Columns { id: None, texts: vec![text], labels: vec![label] })
 }

@@ -6,6 +6,7 @@ mod rows;
 mod skos;
 #[cfg(test)]
 mod tests;
+mod xml_input;
 
 use std::path::Path;
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::records::source::Source;
 use super::super::records::table::{Row, Table, column_key, excerpt, listed};
-use super::super::records::{Header, without_brackets};
+use super::super::records::{Header, is_uri, without_brackets};
 use super::entry::{Entry, Name, language_of};
 
 #[derive(Clone, PartialEq)]
@@ -42,6 +42,10 @@ pub fn read(source: Source) -> Result<Vec<Entry>> {
     // Annif marks a withdrawn concept by taking its names away. A plain list has no names to take.
     if entries.iter().any(|entry| !entry.names.is_empty()) {
         entries.iter_mut().for_each(|entry| entry.deprecated |= entry.names.is_empty());
+        // Among URIs, a row with neither a URI nor a name is a total or a footnote.
+        if entries.iter().all(|entry| entry.names.is_empty() || is_uri(&entry.id)) {
+            entries.retain(|entry| is_uri(&entry.id));
+        }
     }
     Ok(entries)
 }
@@ -84,6 +88,11 @@ fn roles_named(cells: &[String]) -> usize {
 
 fn named_columns(names: &[String]) -> Result<Vec<Column>> {
     let mut columns: Vec<Column> = names.iter().map(|name| column_named(name)).collect();
+    // Where nothing else gives the id, `label_id` is no Indonesian name.
+    let is_id = |column: &Column| matches!(column, Column::Name { language } if language == "id" || language == "uri");
+    if let Some(at) = columns.iter().position(is_id).filter(|_| !columns.contains(&Column::Id)) {
+        columns[at] = Column::Id;
+    }
     if !columns.iter().any(|column| matches!(column, Column::Name { .. })) {
         let mut others = (0..names.len()).filter(|&at| columns[at] == Column::Other && !names[at].is_empty());
         match (others.next(), others.next()) {
@@ -96,8 +105,7 @@ fn named_columns(names: &[String]) -> Result<Vec<Column>> {
 }
 
 fn unnamed_columns(sample: &[Row]) -> Result<Vec<Column>> {
-    let is_id = |cell: &str| cell.contains("://") || (cell.starts_with('<') && cell.ends_with('>'));
-    let ids = |at: usize| sample.iter().filter(|row| is_id(row.cell(at))).count();
+    let ids = |at: usize| sample.iter().filter(|row| is_uri(row.cell(at))).count();
     if let Some(at) = [1, 2].into_iter().find(|&at| ids(at) * 2 > sample.len() && ids(0) == 0) {
         bail!("the ids are in column {}; put them first, or add a header with `uri` and `label`", at + 1);
     }

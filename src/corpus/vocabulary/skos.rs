@@ -1,6 +1,6 @@
 //! SKOS vocabularies in Turtle and RDF/XML, with plain or SKOS-XL labels.
 
-use std::io::{self, BufRead, Read};
+use std::io::BufRead;
 
 use anyhow::{Result, anyhow};
 use oxrdf::{Literal, NamedOrBlankNode, Term, Triple};
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::records::source::Text;
 use super::entry::{Entry, Name, language_of};
+use super::xml_input::XmlInput;
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns";
 const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema";
@@ -30,7 +31,7 @@ pub fn is_turtle(text: &Text) -> bool {
 pub fn read_turtle(text: Text) -> Result<Vec<Entry>> {
     let mut graph = Graph::default();
     for triple in TurtleParser::new().lenient().for_reader(text.reader) {
-        graph.add(triple.map_err(|error| anyhow!("not valid Turtle: {}", error.to_string().escape_debug()))?);
+        graph.add(triple.map_err(|error| anyhow!("not valid Turtle: {}", printable(&error)))?);
     }
     Ok(graph.into_entries())
 }
@@ -40,31 +41,12 @@ pub fn read_xml(mut text: Text) -> Result<Vec<Entry>> {
     if text.opening.trim_start().starts_with("<?xml ") {
         text.reader.skip_until(b'>')?;
     }
-    let mut reader = LineCounter { reader: text.reader, line: 1, at_line_end: false };
+    let mut reader = XmlInput::new(text.reader);
     let mut graph = Graph::default();
-    let outcome = RdfXmlParser::new().lenient().for_reader(&mut reader).try_for_each(|triple| triple.map(|t| graph.add(t)));
-    outcome.map_err(|error| anyhow!("line {}: not valid RDF/XML: {}", reader.line, error.to_string().escape_debug()))?;
+    let outcome =
+        RdfXmlParser::new().lenient().for_reader(&mut reader).try_for_each(|triple| triple.map(|t| graph.add(t)));
+    outcome.map_err(|error| anyhow!("line {}: not valid RDF/XML: {}", reader.line, printable(&error)))?;
     Ok(graph.into_entries())
-}
-
-/// Hands over a line at a time, so that the line of an error is known.
-struct LineCounter {
-    reader: Box<dyn BufRead + Send>,
-    line: u64,
-    at_line_end: bool,
-}
-
-impl Read for LineCounter {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let buffer = self.reader.fill_buf()?;
-        let buffer = &buffer[..buffer.len().min(into.len())];
-        let end = memchr::memchr(b'\n', buffer);
-        let length = end.map_or(buffer.len(), |at| at + 1);
-        into[..length].copy_from_slice(&buffer[..length]);
-        self.reader.consume(length);
-        self.line += u64::from(std::mem::replace(&mut self.at_line_end, end.is_some()) && length > 0);
-        Ok(length)
-    }
 }
 
 /// What the triples say about one subject.
@@ -135,4 +117,9 @@ fn name_of(literal: &Literal, is_preferred: bool) -> Option<Name> {
     let text = literal.value().split_whitespace().collect::<Vec<_>>().join(" ");
     let language = language_of(literal.language().unwrap_or_default());
     (!text.is_empty()).then_some(Name { text, language, is_preferred })
+}
+
+/// A parser's message may quote the file.
+fn printable(error: &impl ToString) -> String {
+    error.to_string().chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }

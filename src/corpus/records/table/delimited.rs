@@ -27,19 +27,21 @@ pub fn open(text: Text, separator: &str, header: Header, roles: RolesNamed) -> R
     for candidate in candidates {
         if let Some((row, named)) = find_header(&single_lines(sample, candidate), header, roles)
             && Some(named) > most
+            && (candidate == separator || (named > 1 && !row.cells.iter().any(|cell| cell.contains('\t'))))
         {
             (separator, names, most) = (candidate, Some(row.cells.clone()), Some(named));
             skipped = row.line as usize;
         }
     }
+    let usual_width = usual(single_lines(sample, separator).iter().map(|row| row.cells.len()));
     lines.by_ref().take(skipped).for_each(drop);
 
     let width = names.as_ref().map(Vec::len);
-    // Annif's files have tabs, no header and no quoting.
-    let spans_lines = separator != '\t' || names.is_some();
     let rows = std::iter::from_fn(move || {
         let first = lines.find(|line| !line.as_ref().is_ok_and(is_fence))?;
         Some(first.and_then(|first| {
+            // Annif's files have tabs, no header and no quoting, so there a line with all its cells is a whole row.
+            let spans_lines = separator != '\t' || width.is_some() || first.text.split('\t').count() < usual_width;
             let row = cells::split(&first, separator, spans_lines.then_some(&mut lines as _))?;
             width.map_or(Ok(()), |width| check_width(&row, width, separator))?;
             Ok(row)
@@ -69,11 +71,15 @@ fn single_lines(sample: &[Line], separator: char) -> Vec<Row> {
     rows.filter(|row| row.filled() > 0).collect()
 }
 
+/// Whether at least half of the filled lines pass a test.
+fn is_most(sample: &[Line], test: impl Fn(&str) -> bool) -> bool {
+    let filled = || sample.iter().filter(|line| !line.text.trim().is_empty());
+    filled().filter(|line| test(&line.text)).count() * 2 >= filled().count()
+}
+
 /// Tabs if most lines have one, or else the mark that gives most lines the same number of cells.
 fn likeliest_separator(sample: &[Line], is_csv: bool) -> char {
-    let filled = || sample.iter().filter(|line| !line.text.trim().is_empty());
-    let is_most = |lines: usize| lines * 2 >= filled().count();
-    if is_most(filled().filter(|line| line.text.contains('\t')).count()) {
+    if is_most(sample, |line| line.contains('\t')) {
         return '\t';
     }
     let evidence = |separator: char| {
@@ -81,9 +87,8 @@ fn likeliest_separator(sample: &[Line], is_csv: bool) -> char {
         let width = usual(rows.iter().map(|row| row.cells.len()));
         let regular = rows.iter().filter(|row| width > 1 && row.cells.len() == width).count();
         // In prose, a space follows the mark.
-        let is_tight = |line: &&Line| line.text.split(separator).skip(1).any(|after| !after.starts_with(' '));
-        let is_tight = is_most(filled().filter(is_tight).count());
-        (is_most(regular) && (is_csv || is_tight)).then_some((is_tight, regular, separator == ',', separator))
+        let is_tight = is_most(sample, |line| line.split(separator).skip(1).any(|after| !after.starts_with(' ')));
+        (regular * 2 >= rows.len() && (is_csv || is_tight)).then_some((is_tight, regular, separator == ',', separator))
     };
     let best = SEPARATORS.into_iter().filter_map(evidence).max();
     best.map_or(if is_csv { ',' } else { '\t' }, |(.., separator)| separator)

@@ -108,8 +108,12 @@ fn find_header<'a>(rows: &'a [Row], header: Header, roles: RolesNamed) -> Option
     best.or_else(|| rows.get(title_rows(rows)).filter(|_| header == Header::Yes).map(|row| (row, 0)))
 }
 
-/// How many rows make a title: a few, set off by an empty row, and not as wide as the table.
+/// How many rows make a title: a few that are narrower than the table, and set off by an empty row or by `# `.
 fn title_rows(rows: &[Row]) -> usize {
+    let comments = rows.iter().take_while(|row| row.filled() == 1 && row.cell(0).starts_with("# ")).count();
+    if (1..rows.len()).contains(&comments) {
+        return comments;
+    }
     let gap = rows.windows(2).take(TITLE_DEPTH).position(|pair| pair[1].line > pair[0].line + 1);
     let Some((above, below)) = gap.map(|at| rows.split_at(at + 1)) else { return 0 };
     let width = usual(below.iter().map(Row::filled));
