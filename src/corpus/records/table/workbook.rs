@@ -11,18 +11,20 @@ use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use super::super::{Header, trimmed};
 use super::{MOST_COLUMNS, RolesNamed, Row, Rows, Table, find_header, take_sample};
 
-/// A workbook's strings are held in memory, unlike its rows.
-const LARGEST: u64 = 256 << 20;
+/// The most that a workbook may unpack to. Its strings are held in memory, unlike its rows.
+const LARGEST: u64 = 1 << 30;
+const NO_WORKBOOK: &str = "it is not an xlsx workbook, or is damaged; save it as xlsx or CSV";
 
 type Workbook = Arc<Mutex<Xlsx<BufReader<File>>>>;
 
 /// Reads the one visible sheet that has a header, or else the one that has the most rows at its start.
 pub fn open(mut file: File, header: Header, roles: RolesNamed) -> Result<Table> {
-    ensure!(file.metadata()?.len() <= LARGEST, "the workbook is over {} MiB; save the sheet as CSV", LARGEST >> 20);
     file.rewind().context("a workbook cannot be read from a pipe")?;
+    ensure!(unpacked_size(&file)? <= LARGEST, "it unpacks to over {} GiB; save the sheet as CSV", LARGEST >> 30);
+    file.rewind()?;
     let workbook = std::panic::catch_unwind(|| Xlsx::new(BufReader::new(file)))
         .map_err(|_| anyhow!("the workbook is damaged"))?
-        .context("it is not an xlsx workbook, or is damaged; save it as xlsx or CSV")?;
+        .context(NO_WORKBOOK)?;
     let sheets = workbook.sheets_metadata().iter();
     let sheets = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
@@ -46,6 +48,11 @@ pub fn open(mut file: File, header: Header, roles: RolesNamed) -> Result<Table> 
     let header_line = found.as_ref().map_or(0, |(line, _)| *line);
     let rows = rows_of(&workbook, &name).filter(move |row| !row.as_ref().is_ok_and(|row| row.line <= header_line));
     Table::new(found.map(|(_, names)| names), Box::new(rows), false)
+}
+
+fn unpacked_size(file: &File) -> Result<u64> {
+    let mut zip = zip::ZipArchive::new(BufReader::new(file)).context(NO_WORKBOOK)?;
+    Ok((0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size())).fold(0, u64::saturating_add))
 }
 
 /// The filled rows of a sheet. The cell reader borrows its workbook, so a thread holds both until the rows are dropped.

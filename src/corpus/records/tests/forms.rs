@@ -116,6 +116,12 @@ fn workbooks() {
     assert_eq!(records.as_ref().unwrap()[1].line, 6);
     assert_eq!(shown(records), ["7: Steel = Trade + Tariffs", "8: Bees = 12"]);
     assert_refused("a.xlsx", workbook(&[sheet, sheet]), "\"Sheet0\" and \"Sheet1\"");
+
+    let mut huge = workbook(&[sheet]);
+    let directory = memchr::memmem::find(&huge, b"PK\x01\x02").unwrap();
+    // The highest byte of the first part's unpacked size.
+    huge[directory + 27] = 0x7f;
+    assert_refused("a.xlsx", huge, "over 1 GiB");
 }
 
 #[test]

@@ -79,21 +79,11 @@ pub fn workbook(sheets: &[&str]) -> Vec<u8> {
         format!(r#"<workbook xmlns:r="{OFFICE}"><sheets>{list}</sheets></workbook>"#),
     ));
     files.push(("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")));
-    stored_zip(&files)
-}
-
-fn stored_zip(files: &[(String, String)]) -> Vec<u8> {
-    let long = |number: usize| (number as u32).to_le_bytes();
-    let (mut body, mut directory) = (Vec::new(), Vec::new());
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, text) in files {
-        let mut crc = flate2::Crc::new();
-        crc.update(text.as_bytes());
-        let (crc, size) = (crc.sum().to_le_bytes(), long(text.len()));
-        let entry = [&[20, 0, 0, 0, 0, 0, 0, 0, 33, 0][..], &crc, &size, &size, &long(name.len())].concat();
-        directory.extend([&b"PK\x01\x02\x14\0"[..], &entry, &[0; 10], &long(body.len()), name.as_bytes()].concat());
-        body.extend([&b"PK\x03\x04"[..], &entry, name.as_bytes(), text.as_bytes()].concat());
+        zip.start_file(name, zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored))
+            .unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
     }
-    let count = (files.len() as u16).to_le_bytes();
-    [&body[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, &long(directory.len()), &long(body.len()), &[0; 2]]
-        .concat()
+    zip.finish().unwrap().into_inner()
 }
