@@ -17,6 +17,9 @@ pub(super) fn text(bytes: &[u8], job: &Job, depth: usize) -> Result<String, Unre
     // A byte-order mark would hide the first header.
     let marked = encoding_rs::Encoding::for_bom(bytes).map(|_| super::decode(bytes));
     let bytes = marked.as_ref().map_or(bytes, |text| text.as_bytes());
+    // The parser knows no lines that end in a bare carriage return.
+    let relined = (!bytes.contains(&b'\n')).then(|| super::decode(bytes).replace('\r', "\n"));
+    let bytes = relined.as_ref().map_or(bytes, |text| text.as_bytes());
     let message = MessageParser::default().parse(bytes.trim_ascii_start());
     message_text(&message.ok_or_else(|| Unread::broken("the mail has no headers"))?, job, depth)
 }

@@ -34,7 +34,7 @@ pub fn xml_text(xml: &str) -> String {
 fn run(markup: &str, html: Option<Extent>) -> Streamed {
     let mut feeder = Feeder { page: Page::with_capacity(markup.len() / 2), html, ..Feeder::default() };
     let Ok(()) = Tokenizer::new_with_emitter(markup, &mut feeder).finish();
-    Streamed { text: feeder.page.finish(), has_omissions: feeder.has_omissions, depth: feeder.deepest }
+    Streamed { text: feeder.page.finish(), has_omissions: feeder.has_omissions, depth: feeder.nesting.deepest }
 }
 
 #[derive(Default)]
@@ -52,8 +52,29 @@ struct Feeder {
     raw_element: Vec<u8>,
     skipping: bool,
     has_omissions: bool,
+    nesting: Nesting,
+}
+
+/// Counts open elements by name, so that a stray end tag closes nothing. Names may share a counter.
+#[derive(Default)]
+struct Nesting {
+    open: [usize; 32],
     depth: usize,
     deepest: usize,
+}
+
+impl Nesting {
+    fn count(&mut self, name: &[u8], opens: bool) {
+        let open = &mut self.open[name.iter().map(|&byte| usize::from(byte)).sum::<usize>() % 32];
+        if opens {
+            *open += 1;
+            self.depth += 1;
+            self.deepest = self.deepest.max(self.depth);
+        } else if *open > 0 {
+            *open -= 1;
+            self.depth -= 1;
+        }
+    }
 }
 
 impl Feeder {
@@ -75,8 +96,7 @@ impl Feeder {
         self.page.tag(name, self.opens);
         let nests = !self.self_closing && !is_void(name);
         if nests && !closes_itself(name) {
-            self.depth = if self.opens { self.depth + 1 } else { self.depth.saturating_sub(1) };
-            self.deepest = self.deepest.max(self.depth);
+            self.nesting.count(name, self.opens);
         }
         self.skipping = false;
         if !self.opens || !nests {

@@ -13,8 +13,8 @@ use super::lines::{Lines, Placed};
 
 /// Glyph coordinates have this many units to the em.
 const EM: f64 = 1000.0;
-/// Images that cover this share of a page make it a picture.
-const PICTURE_SHARE: f64 = 0.5;
+/// Images that cover this share of a page make it a picture; scanner apps centre a receipt on a white page.
+const PICTURE_SHARE: f64 = 0.25;
 /// This many invisible glyphs over a picture are an earlier OCR's result.
 const TEXT_LAYER_GLYPHS: usize = 20;
 
