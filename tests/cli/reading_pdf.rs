@@ -61,7 +61,17 @@ fn columns_stay_apart_and_hyphenated_words_are_joined() {
 fn typesetting_tricks_do_not_break_words() {
     assert_eq!(drawn("BT /F 12 Tf 3 Tc 40 700 Td (SPACED OUT) Tj ET"), "SPACED OUT");
     assert_eq!(drawn("BT /F 12 Tf 40 700 Td (Bold bill) Tj 0.3 0 Td (Bold bill) Tj ET"), "Bold bill");
+    assert_eq!(drawn("BT /F 12 Tf 40 700 Td (Bo) Tj 0 0 Td (Bold) Tj 0 0 Td (B) Tj ET"), "Bold");
+    assert_eq!(drawn(r"BT /F 12 Tf 40 700 Td [(de\256) 278 ( ne)] TJ ET"), "define");
     assert_eq!(drawn(r"BT /F 12 Tf 40 700 Td [(\256ne caf) -110 (\302) 444 (e)] TJ ET"), "fine café");
+}
+
+#[test]
+fn a_font_that_is_not_embedded_keeps_its_own_widths() {
+    let fonts = "/Narrow<</Type/Font/Subtype/TrueType/BaseFont/Unheard/Encoding/WinAnsiEncoding\
+                 /FirstChar 65/LastChar 67/Widths[300 1000 600]/FontDescriptor<</Flags 32>>>>";
+    let pdf = Pdf { fonts: fonts.into(), ..Pdf::drawing("BT /Narrow 12 Tf 40 700 Td [(CAB) -250 (CAB)] TJ ET") };
+    assert_eq!(words("a.pdf", pdf.bytes()), "CAB CAB");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Vec2};
 use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache, SoftMask,
-    TransformExt, interpret_page,
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+    InterpreterSettings, SoftMask, TransformExt, interpret_page,
 };
 
 use super::lines::{Lines, Placed};
@@ -24,11 +24,11 @@ pub struct PageText {
     pub is_picture: bool,
 }
 
-pub fn read_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> PageText {
+pub fn read_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, settings: &InterpreterSettings) -> PageText {
     let (width, height) = page.render_dimensions();
     let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
     let transform = page.initial_transform(false).to_kurbo();
-    let mut context = Context::new(transform, bounds, cache, page.xref(), Default::default());
+    let mut context = Context::new(transform, bounds, cache, page.xref(), settings.clone());
     let mut collector = Collector::default();
     interpret_page(page, &mut context, &mut collector);
 

@@ -53,17 +53,29 @@ pub struct Lines {
 impl Lines {
     /// Takes the glyphs of one drawing instruction out of `run`.
     pub fn push_run(&mut self, run: &mut Vec<Placed>) {
+        self.remove_overprint(run);
         let spacing = letter_spacing(run);
         for glyph in run.drain(..) {
-            let (gap, step) = self.line.last().map_or((0.0, 0.0), |(last, _)| glyph.offset_from(last.end));
-            let mut recent = self.line.iter().rev().take(OVERPRINT_REACH);
-            if step > LINE_STEP {
+            if self.line.last().is_some_and(|(last, _)| glyph.offset_from(last.end).1 > LINE_STEP) {
                 self.end_line();
-            } else if gap < -WORD_GAP && recent.any(|(earlier, _)| glyph.overprints(earlier)) {
-                continue;
             }
             self.line.push((glyph, spacing));
         }
+    }
+
+    /// Keeps one of each glyph that is drawn twice: the copy that belongs to the fuller drawing.
+    fn remove_overprint(&mut self, run: &mut Vec<Placed>) {
+        let (Some(first), Some((last, _))) = (run.first(), self.line.last()) else { return };
+        let (gap, step) = first.offset_from(last.start);
+        if gap > OVERPRINT || step > LINE_STEP {
+            return;
+        }
+        let mut recent = self.line.split_off(self.line.len().saturating_sub(OVERPRINT_REACH));
+        if run.iter().all(|glyph| recent.iter().any(|(earlier, _)| glyph.overprints(earlier))) {
+            run.clear();
+        }
+        recent.retain(|(earlier, _)| !run.iter().any(|glyph| glyph.overprints(earlier)));
+        self.line.append(&mut recent);
     }
 
     pub fn finish(mut self) -> String {
@@ -99,6 +111,10 @@ impl Lines {
         let mut last_end = None;
         for (glyph, spacing) in self.line.drain(..) {
             let gap = last_end.map_or(0.0, |end| glyph.offset_from(end).0);
+            // Some programs put a space inside a ligature, where it takes no room.
+            if gap < -WORD_GAP && gap > -BACK_STEP && glyph.text == BfString::Char(' ') {
+                continue;
+            }
             last_end = Some(glyph.end);
             if gap > WORD_GAP + spacing || gap < -BACK_STEP {
                 pieces.push(BfString::Char(' '));

@@ -1,5 +1,6 @@
 //! The text of a PDF, by OCR where it is a scan.
 
+mod blank_font;
 mod device;
 mod lines;
 
@@ -33,8 +34,8 @@ pub(super) fn text(bytes: Vec<u8>, job: &Job) -> Result<String, Unread> {
     if pdf.pages().is_empty() {
         return Err(Unread::broken("the PDF has no pages"));
     }
-    let cache = InterpreterCache::new();
-    let mut pages: Vec<PageText> = pdf.pages().iter().map(|page| device::read_page(page, &cache)).collect();
+    let (cache, settings) = (InterpreterCache::new(), blank_font::settings());
+    let mut pages: Vec<PageText> = pdf.pages().iter().map(|page| device::read_page(page, &cache, &settings)).collect();
     if is_scan(&pages) {
         let recognised = recognise(&pdf, &mut pages, job);
         // A typed cover sheet before the scanned pages is enough to go by.
