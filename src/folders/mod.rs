@@ -1,1 +1,3 @@
 //! Sorting files into a tree of class folders.
+
+pub mod moving;

@@ -1,5 +1,10 @@
 //! Everything that depends on the operating system. docsort runs on Unix.
 
+mod files;
 mod permissions;
 
+pub use files::{
+    copy_link, create_private_file, is_same_entry, is_same_file, last_touched, longest_name, name_from_bytes,
+    open_for_appending, open_regular_file, rename_new,
+};
 pub use permissions::{create_private_folder, inode, share_like, sync_folder};
