@@ -35,10 +35,17 @@ impl Dataset {
         Ok(Dataset { vectors: space.vectors(&counts, &all), labels })
     }
 
-    pub fn of_tree(tree: &Path, model: Option<&Path>, settings: &Settings, progress: &Progress) -> Result<(Dataset, Vec<Unlearnt>)> {
+    pub fn of_tree(
+        tree: &Path,
+        model: Option<&Path>,
+        settings: &Settings,
+        progress: &Progress,
+    ) -> Result<(Dataset, Vec<Unlearnt>)> {
         let model = model.map(|model| FolderModel::load(model, Loading::Mapped)).transpose()?;
         let mut settings = settings.clone();
-        model.iter().for_each(|model| settings.folders.learning.text.patterns = model.common.rules.patterns.clone().into());
+        model
+            .iter()
+            .for_each(|model| settings.folders.learning.text.patterns = model.common.rules.patterns.clone().into());
         let corpus = Study::read(tree, &settings, progress)?.corpus;
         ensure!(!corpus.documents.is_empty(), "{} has no documents in class folders", tree.display());
         let labelled = |classes: &[&Path]| {
@@ -46,18 +53,29 @@ impl Dataset {
             Sparse::from_rows(classes.len(), corpus.documents.iter().map(class_of))
         };
         let Some(model) = model else {
-            let tops: BTreeSet<&Path> = corpus.documents.iter().filter_map(|filed| filed.class.iter().next().map(Path::new)).collect();
+            let tops: BTreeSet<&Path> =
+                corpus.documents.iter().filter_map(|filed| filed.class.iter().next().map(Path::new)).collect();
             let labels = labelled(&Vec::from_iter(tops));
             return Ok((Dataset::fitted(corpus.words, labels, &settings, Job::Folders)?, corpus.unlearnt));
         };
         let root = &model.levels[0];
-        let space = root.classifier.as_ref().context("the model's tree has one top folder; name that folder as the model")?.ranker().space();
+        let space = root
+            .classifier
+            .as_ref()
+            .context("the model's tree has one top folder; name that folder as the model")?
+            .ranker()
+            .space();
         let labels = labelled(&root.classes.iter().map(|class| &*class.folder).collect::<Vec<_>>());
         let counts = Counts::new(&Terms::new(corpus.words, &model.common.rules), model.common.fields);
         Ok((Dataset { vectors: space.vectors(&counts, &labels.all_rows()), labels }, corpus.unlearnt))
     }
 
-    pub fn of_corpus(corpus: &Path, model: Option<&Path>, settings: &Settings, progress: &Progress) -> Result<(Dataset, LeftOut)> {
+    pub fn of_corpus(
+        corpus: &Path,
+        model: Option<&Path>,
+        settings: &Settings,
+        progress: &Progress,
+    ) -> Result<(Dataset, LeftOut)> {
         let Some(model) = model else {
             let corpus = read_corpus(corpus, settings, progress)?;
             return Ok((Dataset::fitted(corpus.words, corpus.labels, settings, Job::Keywords)?, corpus.left_out));
@@ -65,7 +83,8 @@ impl Dataset {
         let model = KeywordModel::load(model, Loading::Mapped)?;
         let corpus = read_corpus(corpus, &model.applied_to(settings), progress)?;
         let numbers = model.labels().numbers_of(&corpus.concepts);
-        let renumbered = corpus.labels.iter().map(|given| given.iter().filter_map(|given| numbers[given.index()]).map(label));
+        let renumbered =
+            corpus.labels.iter().map(|given| given.iter().filter_map(|given| numbers[given.index()]).map(label));
         let labels = Sparse::from_rows(model.labels().count(), renumbered);
         let (_, counts) = model.count(Terms::new(corpus.words, model.rules()));
         Ok((Dataset { vectors: model.ranker().space().vectors(&counts, &labels.all_rows()), labels }, corpus.left_out))

@@ -49,7 +49,11 @@ impl Default for Settings {
             shared: false,
             read: ReadSettings::default(),
             folders: FolderSettings { learning: Learning::for_job(Job::Folders), rules: TreeRules::default() },
-            keywords: KeywordSettings { learning: Learning::for_job(Job::Keywords), layout: Layout::default(), vocab: PathBuf::new() },
+            keywords: KeywordSettings {
+                learning: Learning::for_job(Job::Keywords),
+                layout: Layout::default(),
+                vocab: PathBuf::new(),
+            },
         }
     }
 }
@@ -87,7 +91,9 @@ impl Settings {
                     continue;
                 };
                 for (key, mut value) in table {
-                    if let Some(path) = value.as_str().filter(|path| PATHS.contains(&&*normal(&key)) && !path.is_empty()) {
+                    if let Some(path) =
+                        value.as_str().filter(|path| PATHS.contains(&&*normal(&key)) && !path.is_empty())
+                    {
                         value = file.with_file_name(path).to_string_lossy().as_ref().into();
                     }
                     settings.assign(&format!("{name}.{key}"), value)?;
@@ -118,7 +124,11 @@ impl Settings {
         let Some(slot) = key.split('.').try_fold(&mut all, |table, name| table.get_mut(name)) else {
             let name = key.rsplit('.').next().unwrap_or_default();
             let defaults = Table::try_from(Settings::default())?;
-            let homes: Vec<String> = defaults.iter().filter(|(_, table)| table.get(name).is_some()).map(|(home, _)| format!("[{home}]")).collect();
+            let homes: Vec<String> = defaults
+                .iter()
+                .filter(|(_, table)| table.get(name).is_some())
+                .map(|(home, _)| format!("[{home}]"))
+                .collect();
             if homes.is_empty() {
                 bail!("there is no setting `{key}`; remove it or mend its spelling");
             }

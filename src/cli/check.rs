@@ -38,10 +38,15 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
             json_line(&mut out, &line)?;
         }
     } else if !report.suspects.is_empty() {
-        let row = |suspect: &Suspect| [shown(&suspect.file), shown(&suspect.likely), format!("{:.2}", suspect.confidence)];
+        let row =
+            |suspect: &Suspect| [shown(&suspect.file), shown(&suspect.likely), format!("{:.2}", suspect.confidence)];
         writeln!(out, "{}", table(&["file", "looks like", "confidence"], suspects.map(row)))?;
     }
     out.flush()?;
-    note(format_args!("{} of {} may be misfiled. Nothing was moved.", report.suspects.len(), counted(report.documents, "document")));
+    note(format_args!(
+        "{} of {} may be misfiled. Nothing was moved.",
+        report.suspects.len(),
+        counted(report.documents, "document")
+    ));
     Ok(Outcome::partly_if(some_failed))
 }

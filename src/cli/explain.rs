@@ -22,7 +22,9 @@ const RUNNERS_UP: usize = 3;
 
 /// Show the words and the similar documents behind an answer, and the runners-up
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  docsort explain scan.pdf --model ~/Documents\n  docsort explain paper.pdf --model legal.trn")]
+#[command(
+    after_help = "Examples:\n  docsort explain scan.pdf --model ~/Documents\n  docsort explain paper.pdf --model legal.trn"
+)]
 pub struct Args {
     /// A document
     file: PathBuf,
@@ -35,12 +37,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
-    let around = || args.file.ancestors().skip(1).filter(|folder| folder.join(MODEL_FILE).is_file()).last().map(Path::to_owned);
+    let around =
+        || args.file.ancestors().skip(1).filter(|folder| folder.join(MODEL_FILE).is_file()).last().map(Path::to_owned);
     let model = args.model.clone().or_else(around).unwrap_or_default();
     let tree = if Kind::of_file(&model) == Some(Kind::FolderModel) { model.parent().unwrap_or(&model) } else { &model };
     let tree = if tree.as_os_str().is_empty() { Path::new(".") } else { tree };
     let mut out = stdout();
-    if tree.is_dir() { explain_folder(&mut out, &args.file, tree, global) } else { explain_keywords(&mut out, &args, &model, global) }?;
+    if tree.is_dir() {
+        explain_folder(&mut out, &args.file, tree, global)
+    } else {
+        explain_keywords(&mut out, &args, &model, global)
+    }?;
     out.flush()?;
     Ok(Outcome::Done)
 }
@@ -65,12 +72,28 @@ fn explain_folder(out: &mut impl Write, file: &Path, tree: &Path, global: &Globa
         return Ok(json_line(out, &line)?);
     }
     match (&decision.folder, decision.doubt) {
-        (Some(folder), None) => writeln!(out, "{} goes to {} ({:.2}).", shown(file), shown(folder), decision.confidence),
-        (Some(folder), Some(doubt)) => writeln!(out, "{} is parked in {} ({:.2}); below that, {doubt}.", shown(file), shown(folder), decision.confidence),
-        (None, doubt) => writeln!(out, "{} stays: {}.", shown(file), doubt.map(|doubt| doubt.to_string()).unwrap_or_default()),
+        (Some(folder), None) => {
+            writeln!(out, "{} goes to {} ({:.2}).", shown(file), shown(folder), decision.confidence)
+        }
+        (Some(folder), Some(doubt)) => writeln!(
+            out,
+            "{} is parked in {} ({:.2}); below that, {doubt}.",
+            shown(file),
+            shown(folder),
+            decision.confidence
+        ),
+        (None, doubt) => {
+            writeln!(out, "{} stays: {}.", shown(file), doubt.map(|doubt| doubt.to_string()).unwrap_or_default())
+        }
     }?;
     for level in &levels {
-        writeln!(out, "\n{} ({:.2}; a move needs {:.2})", console::style(shown(&level.folder)).bold(), level.confidence, sorter.model().common.cut)?;
+        writeln!(
+            out,
+            "\n{} ({:.2}; a move needs {:.2})",
+            console::style(shown(&level.folder)).bold(),
+            level.confidence,
+            sorter.model().common.cut
+        )?;
         describe_reasons(out, &level.reasons)?;
     }
     let runners_up = decision.guesses.iter().skip(1).take(RUNNERS_UP).map(|guess| (guess.confidence, &guess.folder));
@@ -82,7 +105,11 @@ fn list_paths(out: &mut impl Write, heading: &str, paths: Vec<(f32, &PathBuf)>) 
     if paths.is_empty() {
         return Ok(());
     }
-    writeln!(out, "\n{heading}\n{}", table(&[], paths.into_iter().map(|(score, path)| [format!("{score:.2}"), shown(path)])))
+    writeln!(
+        out,
+        "\n{heading}\n{}",
+        table(&[], paths.into_iter().map(|(score, path)| [format!("{score:.2}"), shown(path)]))
+    )
 }
 
 fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Global) -> Result<()> {
@@ -90,14 +117,14 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Gl
     let model = KeywordModel::load(model, Loading::Mapped)?;
     let text = read_file(&settings.reader(Job::Keywords, Some(model.language()))?, &args.file)?;
     let mut explained = model.explain(&text, Limit { top: args.top.saturating_add(RUNNERS_UP), threshold: None });
-    let runners_up: Vec<_> = explained.split_off(args.top.min(explained.len())).into_iter().map(|(suggestion, _)| suggestion).collect();
+    let runners_up: Vec<_> =
+        explained.split_off(args.top.min(explained.len())).into_iter().map(|(suggestion, _)| suggestion).collect();
     let similar = model.similar(&text, SIMILAR);
     if global.json {
-        let entry = |(suggestion, reasons): &(crate::keywords::Suggestion, Reasons)| {
-            json!({"label": suggestion.label, "name": suggestion.name, "score": suggestion.score, "reasons": reasons})
-        };
+        let entry = |(suggestion, reasons): &(crate::keywords::Suggestion, Reasons)| json!({"label": suggestion.label, "name": suggestion.name, "score": suggestion.score, "reasons": reasons});
         let suggestions: Vec<_> = explained.iter().map(entry).collect();
-        let similar: Vec<_> = similar.iter().map(|(id, similarity)| json!({"id": id, "similarity": similarity})).collect();
+        let similar: Vec<_> =
+            similar.iter().map(|(id, similarity)| json!({"id": id, "similarity": similarity})).collect();
         let line = json!({"id": args.file.to_string_lossy(), "suggestions": suggestions, "runners_up": runners_up, "similar": similar});
         return Ok(json_line(out, &line)?);
     }
@@ -111,20 +138,34 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Gl
     let runners_up = runners_up.iter().map(|suggestion| (suggestion.name, suggestion.score)).collect();
     for (heading, rows) in [("Runners-up", runners_up), ("Most similar documents", similar)] {
         if !rows.is_empty() {
-            writeln!(out, "\n{heading}\n{}", table(&[], rows.into_iter().map(|(name, score)| [format!("{score:.2}"), name.to_owned()])))?;
+            writeln!(
+                out,
+                "\n{heading}\n{}",
+                table(&[], rows.into_iter().map(|(name, score)| [format!("{score:.2}"), name.to_owned()]))
+            )?;
         }
     }
     Ok(())
 }
 
 fn describe_reasons(out: &mut impl Write, reasons: &Reasons) -> io::Result<()> {
-    let in_favour: Vec<&Reason> = reasons.words.iter().take_while(|reason| reason.contribution > 0.0).take(WORDS_FOR).collect();
-    let against: Vec<&Reason> = reasons.words.iter().rev().take_while(|reason| reason.contribution < 0.0).take(WORDS_AGAINST).collect();
-    for (heading, words) in [("for:    ", &in_favour), ("against:", &against)].into_iter().filter(|(_, words)| !words.is_empty()) {
-        let words: Vec<String> = words.iter().map(|reason| format!("{} {:+.2}", escaped(&reason.word), reason.contribution)).collect();
+    let in_favour: Vec<&Reason> =
+        reasons.words.iter().take_while(|reason| reason.contribution > 0.0).take(WORDS_FOR).collect();
+    let against: Vec<&Reason> =
+        reasons.words.iter().rev().take_while(|reason| reason.contribution < 0.0).take(WORDS_AGAINST).collect();
+    for (heading, words) in
+        [("for:    ", &in_favour), ("against:", &against)].into_iter().filter(|(_, words)| !words.is_empty())
+    {
+        let words: Vec<String> =
+            words.iter().map(|reason| format!("{} {:+.2}", escaped(&reason.word), reason.contribution)).collect();
         writeln!(out, "  {heading} {}", words.join(", "))?;
     }
     let Some(score) = reasons.score else { return Ok(()) };
     let listed: f32 = in_favour.iter().chain(&against).map(|reason| reason.contribution).sum();
-    writeln!(out, "  score {score:+.2}: these words {listed:+.2}, the others {:+.2}, bias {:+.2}", score - listed - reasons.bias, reasons.bias)
+    writeln!(
+        out,
+        "  score {score:+.2}: these words {listed:+.2}, the others {:+.2}, bias {:+.2}",
+        score - listed - reasons.bias,
+        reasons.bias
+    )
 }

@@ -182,7 +182,10 @@ impl LearnFlags {
         let mut flags = self.layout.table()?;
         flags.extend(self.vocab.as_deref().map(|vocab| ("vocab".to_owned(), vocab.into())));
         if job == Job::Folders && !flags.is_empty() {
-            bail!("{} is taken for a tree of class folders; add --keywords if it is a keyword corpus", subject.display());
+            bail!(
+                "{} is taken for a tree of class folders; add --keywords if it is a keyword corpus",
+                subject.display()
+            );
         }
         flags.extend(self.text.table()?);
         flags.extend(Table::try_from(&self.method)?);
@@ -195,5 +198,8 @@ impl LearnFlags {
 
 /// Parses a flag's value from 0 to 1.
 pub fn probability(text: &str) -> Result<f32, String> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or_else(|| "it must be a number from 0 to 1".to_owned())
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or_else(|| "it must be a number from 0 to 1".to_owned())
 }

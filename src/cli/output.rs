@@ -20,14 +20,17 @@ impl Outcome {
 }
 
 pub fn exit_code(outcome: Result<Outcome>) -> ExitCode {
-    let is_closed_pipe = |error: &anyhow::Error| error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Partly) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let lines: Vec<String> = format!("{error:#}").lines().map(escaped).collect();
-            let _ = writeln!(io::stderr(), "{} {}", console::style("error:").for_stderr().red().bold(), lines.join("\n  "));
+            let _ =
+                writeln!(io::stderr(), "{} {}", console::style("error:").for_stderr().red().bold(), lines.join("\n  "));
             ExitCode::from(2)
         }
     }
@@ -101,5 +104,5 @@ pub fn table<R: IntoIterator<Item = String>>(header: &[&str], rows: impl IntoIte
     for row in rows {
         table.add_row(row.into_iter().map(escaped).collect::<Vec<_>>());
     }
-    table.load_preset(comfy_table::presets::NOTHING).trim_fmt()
+    table.load_style(comfy_table::presets::NOTHING).trim_fmt()
 }

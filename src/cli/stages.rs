@@ -33,7 +33,9 @@ pub struct Tokenize {
 
 /// Print a tree's or a corpus's vectors in LIBSVM's sparse format
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  docsort vectorize filed > train.svm\n  docsort vectorize later --model filed > test.svm")]
+#[command(
+    after_help = "Examples:\n  docsort vectorize filed > train.svm\n  docsort vectorize later --model filed > test.svm"
+)]
 pub struct Vectorize {
     /// A tree, whose classes are its top folders, or a keyword corpus
     #[arg(value_name = "TREE|CORPUS", default_value = ".")]
@@ -63,7 +65,10 @@ pub fn file2text(args: File2text, global: &Global) -> Result<Outcome> {
 pub fn read_standard_input(reader: &Reader) -> Result<String> {
     ensure!(!io::stdin().is_terminal(), "name a file, or send a document to standard input");
     let mut bytes = Vec::new();
-    io::stdin().take(reader.largest_file().saturating_add(1)).read_to_end(&mut bytes).context("cannot read standard input")?;
+    io::stdin()
+        .take(reader.largest_file().saturating_add(1))
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
     Ok(reader.read_bytes("", bytes).map_err(|why| anyhow!("standard input: {why}"))?.text)
 }
 
@@ -95,8 +100,10 @@ pub fn vectorize(args: Vectorize, global: &Global) -> Result<Outcome> {
     let (job, settings) = args.learn.resolve(&args.subject, global)?;
     let (model, progress) = (args.model.as_deref(), Progress::on_terminal());
     let (dataset, some_failed) = match job {
-        Job::Folders => Dataset::of_tree(&args.subject, model, &settings, &progress).map(|(set, unlearnt)| (set, warn_of_unlearnt(&args.subject, &unlearnt))),
-        Job::Keywords => Dataset::of_corpus(&args.subject, model, &settings, &progress).map(|(set, left_out)| (set, warn_of_left_out(&left_out))),
+        Job::Folders => Dataset::of_tree(&args.subject, model, &settings, &progress)
+            .map(|(set, unlearnt)| (set, warn_of_unlearnt(&args.subject, &unlearnt))),
+        Job::Keywords => Dataset::of_corpus(&args.subject, model, &settings, &progress)
+            .map(|(set, left_out)| (set, warn_of_left_out(&left_out))),
     }?;
     progress.clear();
     let mut out = stdout();

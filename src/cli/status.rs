@@ -38,7 +38,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
         writeln!(
             out,
             "Trained {} on {} in {} ({}, {}).",
-            trained_at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
+            trained_at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
             counted(status.documents, "document"),
             counted(status.classes.len(), "folder"),
             status.language.name(),
@@ -54,7 +54,9 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
                 shown(&args.tree)
             )?,
             Some(Changes { placed: 0, .. }) => writeln!(out, "The model is up to date.")?,
-            Some(Changes { placed, .. }) => writeln!(out, "The model is up to date; docsort has placed {} since.", counted(placed, "file"))?,
+            Some(Changes { placed, .. }) => {
+                writeln!(out, "The model is up to date; docsort has placed {} since.", counted(placed, "file"))?
+            }
         }
     }
     out.flush()?;

@@ -18,7 +18,9 @@ use std::path::PathBuf;
 
 /// Rank keywords for files, folders, a corpus or standard input
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  docsort suggest new.pdf --model legal.trn\n  docsort suggest --corpus catalogue.csv --model legal.trn --csv > keywords.csv")]
+#[command(
+    after_help = "Examples:\n  docsort suggest new.pdf --model legal.trn\n  docsort suggest --corpus catalogue.csv --model legal.trn --csv > keywords.csv"
+)]
 pub struct Args {
     /// Documents, or folders of them [default: standard input]
     #[arg(value_name = "PATH")]
@@ -49,7 +51,8 @@ struct Line<'a> {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
-    let settings = global.settings_with(args.corpus.as_ref().unwrap_or(&args.model), Job::Keywords, args.layout.table()?)?;
+    let settings =
+        global.settings_with(args.corpus.as_ref().unwrap_or(&args.model), Job::Keywords, args.layout.table()?)?;
     let model = KeywordModel::load(&args.model, Loading::Mapped)?;
     let reader = settings.reader(Job::Keywords, Some(model.language()))?;
     let batches = match &args.corpus {

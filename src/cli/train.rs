@@ -21,7 +21,9 @@ const LISTED: usize = 8;
 
 /// Learn a tree of class folders, or a keyword model from tagged documents
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  docsort train ~/Documents\n  docsort train corpus.jsonl --vocab subjects.tsv --model legal.trn")]
+#[command(
+    after_help = "Examples:\n  docsort train ~/Documents\n  docsort train corpus.jsonl --vocab subjects.tsv --model legal.trn"
+)]
 pub struct Args {
     /// A tree of class folders, or a keyword corpus [default: the current folder]
     #[arg(value_name = "TREE|CORPUS")]
@@ -42,11 +44,19 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     if job == Job::Keywords {
         return train_keywords(subject, args.model.as_deref(), &settings, args.dry_run, global.json);
     }
-    ensure!(args.model.is_none(), "a tree keeps its models in its folders; drop --model, or add --keywords if {} is a keyword corpus", shown(subject));
+    ensure!(
+        args.model.is_none(),
+        "a tree keeps its models in its folders; drop --model, or add --keywords if {} is a keyword corpus",
+        shown(subject)
+    );
     if args.subject.is_none() {
         let here = subject.canonicalize()?;
         let is_home = dirs::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == here);
-        ensure!(!is_home && here.parent().is_some(), "{0} is too wide to be a tree by accident; if you mean it, run `docsort train {0}`", shown(&here));
+        ensure!(
+            !is_home && here.parent().is_some(),
+            "{0} is too wide to be a tree by accident; if you mean it, run `docsort train {0}`",
+            shown(&here)
+        );
     }
     train_tree(subject, &settings, args.dry_run, global.json)
 }
@@ -54,11 +64,18 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
 pub fn train_tree(tree: &Path, settings: &Settings, dry_run: bool, json: bool) -> Result<Outcome> {
     let report = folders::train(tree, settings, dry_run, &Progress::on_terminal())?;
     let some_failed = warn_of_unlearnt(tree, &report.unlearnt) | !report.unreadable_folders.is_empty();
-    report.unreadable_folders.iter().for_each(|(folder, cause)| warn(format_args!("cannot list {}: {cause}", shown(&tree.join(folder)))));
+    report
+        .unreadable_folders
+        .iter()
+        .for_each(|(folder, cause)| warn(format_args!("cannot list {}: {cause}", shown(&tree.join(folder)))));
     report.warnings.iter().for_each(warn);
     let mut out = stdout();
     if json {
-        let skipped_folders: Vec<_> = report.skipped_folders.iter().map(|(folder, why)| json!({"folder": folder.to_string_lossy(), "reason": why})).collect();
+        let skipped_folders: Vec<_> = report
+            .skipped_folders
+            .iter()
+            .map(|(folder, why)| json!({"folder": folder.to_string_lossy(), "reason": why}))
+            .collect();
         let line = json!({
             "documents": report.documents,
             "read": report.documents - report.cached,
@@ -95,10 +112,18 @@ fn describe(out: &mut impl Write, report: &TrainReport, dry_run: bool) -> io::Re
             Some(Closed::TooFewDocuments) => "too few documents: not moved into",
             None => "",
         };
-        let rows = report.classes.iter().map(|class| [shown(&class.folder), class.documents.to_string(), remark(class).to_owned()]);
+        let rows = report
+            .classes
+            .iter()
+            .map(|class| [shown(&class.folder), class.documents.to_string(), remark(class).to_owned()]);
         writeln!(out, "{}", table(&["class", "documents", ""], rows))?;
         for file in &report.unlearnt {
-            writeln!(out, "Skipped {}: {}", shown(&file.path), file.why.as_ref().map_or("it has no text".to_owned(), escaped))?;
+            writeln!(
+                out,
+                "Skipped {}: {}",
+                shown(&file.path),
+                file.why.as_ref().map_or("it has no text".to_owned(), escaped)
+            )?;
         }
     }
     writeln!(
@@ -114,7 +139,9 @@ fn describe(out: &mut impl Write, report: &TrainReport, dry_run: bool) -> io::Re
     )?;
     let most = if dry_run { usize::MAX } else { LISTED };
     list(out, "Skipped folders", some_of(skipped_folders, most))?;
-    let confused = report.confusions.iter().map(|pair| format!("{} and {} ({:.0}%)", shown(&pair.folders[0]), shown(&pair.folders[1]), 100.0 * pair.share));
+    let confused = report.confusions.iter().map(|pair| {
+        format!("{} and {} ({:.0}%)", shown(&pair.folders[0]), shown(&pair.folders[1]), 100.0 * pair.share)
+    });
     list(out, "Confused with each other", some_of(confused, LISTED))?;
     describe_quality(out, &report.classes, report.estimate)
 }
@@ -126,16 +153,28 @@ fn list(out: &mut impl Write, heading: &str, items: String) -> io::Result<()> {
 /// The folders that need more examples, and the estimate.
 pub fn describe_quality(out: &mut impl Write, classes: &[Class], estimate: Option<Estimate>) -> io::Result<()> {
     let named = |wanted: &dyn Fn(&Class) -> bool| {
-        some_of(classes.iter().filter(|class| wanted(class)).map(|class| format!("{} ({})", shown(&class.folder), class.documents)), LISTED)
+        some_of(
+            classes
+                .iter()
+                .filter(|class| wanted(class))
+                .map(|class| format!("{} ({})", shown(&class.folder), class.documents)),
+            LISTED,
+        )
     };
-    list(out, "Too small to judge or move into; these need more examples", named(&|class| class.closed == Some(Closed::TooFewDocuments)))?;
+    list(
+        out,
+        "Too small to judge or move into; these need more examples",
+        named(&|class| class.closed == Some(Closed::TooFewDocuments)),
+    )?;
     list(out, "More examples would help", named(&|class| class.closed.is_none() && class.documents < FEW_DOCUMENTS))?;
     let Some(Estimate { judged, moved, moved_right }) = estimate else {
         return writeln!(out, "There are too few documents to estimate how often docsort will be right.");
     };
     let basis = counted(judged, "held-out document");
     match (10 * moved + judged / 2) / judged.max(1) {
-        0 => writeln!(out, "Hardly any new files will move: docsort cannot tell these folders apart yet (from {basis})."),
+        0 => {
+            writeln!(out, "Hardly any new files will move: docsort cannot tell these folders apart yet (from {basis}).")
+        }
         // One more wrong and one more right keeps a small sample from promising perfection.
         tenths => writeln!(
             out,
@@ -145,8 +184,18 @@ pub fn describe_quality(out: &mut impl Write, classes: &[Class], estimate: Optio
     }
 }
 
-pub fn train_keywords(corpus: &Path, model_path: Option<&Path>, settings: &Settings, dry_run: bool, json: bool) -> Result<Outcome> {
-    let destination = if dry_run { None } else { Some(model_path.context("name the keyword model to write, as in `--model keywords.trn`")?) };
+pub fn train_keywords(
+    corpus: &Path,
+    model_path: Option<&Path>,
+    settings: &Settings,
+    dry_run: bool,
+    json: bool,
+) -> Result<Outcome> {
+    let destination = if dry_run {
+        None
+    } else {
+        Some(model_path.context("name the keyword model to write, as in `--model keywords.trn`")?)
+    };
     destination.into_iter().try_for_each(store::check_writable)?;
     let (model, report) = keywords::train(corpus, settings, &Progress::on_terminal())?;
     destination.into_iter().try_for_each(|path| model.save(path, settings.access()))?;
@@ -168,7 +217,12 @@ pub fn train_keywords(corpus: &Path, model_path: Option<&Path>, settings: &Setti
         json_line(&mut out, &line)?;
     } else {
         let (verb, labels) = (if dry_run { "Would learn" } else { "Learnt" }, counted(report.labels_used, "keyword"));
-        writeln!(out, "{verb} {labels} from {} in {} ({skipped} skipped).", counted(documents, "document"), model.language().name())?;
+        writeln!(
+            out,
+            "{verb} {labels} from {} in {} ({skipped} skipped).",
+            counted(documents, "document"),
+            model.language().name()
+        )?;
     }
     out.flush()?;
     Ok(Outcome::partly_if(some_failed))
@@ -178,15 +232,25 @@ pub fn train_keywords(corpus: &Path, model_path: Option<&Path>, settings: &Setti
 pub fn warn_of_left_out(left_out: &LeftOut) -> bool {
     for (omission, lacking) in [(&left_out.without_text, "text"), (&left_out.without_label, "a usable label")] {
         if omission.count > 0 {
-            warn(format_args!("left out {} without {lacking}; the first is {}", counted(omission.count, "document"), omission.first));
+            warn(format_args!(
+                "left out {} without {lacking}; the first is {}",
+                counted(omission.count, "document"),
+                omission.first
+            ));
         }
     }
     if left_out.unmatched_uses > 0 {
         let uses = counted(left_out.unmatched_uses, "use");
-        warn(format_args!("left out {uses} of labels that are not in the vocabulary; the commonest: {}", left_out.commonest_unmatched()));
+        warn(format_args!(
+            "left out {uses} of labels that are not in the vocabulary; the commonest: {}",
+            left_out.commonest_unmatched()
+        ));
     }
     if left_out.deprecated_uses > 0 {
-        note(format_args!("Left out {} of labels that may no longer be assigned.", counted(left_out.deprecated_uses, "use")));
+        note(format_args!(
+            "Left out {} of labels that may no longer be assigned.",
+            counted(left_out.deprecated_uses, "use")
+        ));
     }
     warn_of_unread(&left_out.unread)
 }

@@ -79,7 +79,10 @@ impl Cache {
     fn load_blocks(&mut self, from: &mut Reader) -> Result<()> {
         while !from.is_at_end() {
             let (slots, bytes): (Array<Slot>, Array<u8>) = (from.array()?, from.array()?);
-            ensure!(slots.iter().all(|slot| slot.start <= slot.end && slot.end <= bytes.len() as u64), "a text is out of range");
+            ensure!(
+                slots.iter().all(|slot| slot.start <= slot.end && slot.end <= bytes.len() as u64),
+                "a text is out of range"
+            );
             self.slots.extend(slots.iter().map(|slot| (slot.key, (self.blocks.len(), *slot))));
             self.blocks.push(bytes);
         }
@@ -94,7 +97,11 @@ impl Cache {
     pub(super) fn filed(&self, path: &Path, stamp: &Stamp) -> Option<(ContentHash, Result<String, Unread>)> {
         let (block, slot) = self.slots.get(&Cache::key(self.seed, path, stamp.key()))?;
         let bytes = &self.blocks[*block][slot.start as usize..slot.end as usize];
-        let text = if slot.failed == 0 { Ok(str::from_utf8(bytes).ok()?.to_owned()) } else { Err(serde_json::from_slice(bytes).ok()?) };
+        let text = if slot.failed == 0 {
+            Ok(str::from_utf8(bytes).ok()?.to_owned())
+        } else {
+            Err(serde_json::from_slice(bytes).ok()?)
+        };
         Some((bytemuck::cast(slot.hash), text))
     }
 
@@ -142,7 +149,8 @@ impl Cache {
 }
 
 fn save_block(out: &mut Writer, seed: u64, files: &[ReadFile]) -> io::Result<()> {
-    let (mut slots, mut bytes) = (Vec::new(), Vec::with_capacity(files.iter().flat_map(|file| &file.text).map(String::len).sum()));
+    let (mut slots, mut bytes) =
+        (Vec::new(), Vec::with_capacity(files.iter().flat_map(|file| &file.text).map(String::len).sum()));
     for file in files {
         let (Some(stamp), Some(hash), start) = (file.stamp, file.hash, bytes.len() as u64) else { continue };
         match &file.text {
@@ -151,7 +159,13 @@ fn save_block(out: &mut Writer, seed: u64, files: &[ReadFile]) -> io::Result<()>
             Err(_) => continue,
         }
         let key = Cache::key(seed, &file.path, stamp.key());
-        slots.push(Slot { key, hash: bytemuck::cast(hash), start, end: bytes.len() as u64, failed: file.text.is_err().into() });
+        slots.push(Slot {
+            key,
+            hash: bytemuck::cast(hash),
+            start,
+            end: bytes.len() as u64,
+            failed: file.text.is_err().into(),
+        });
     }
     out.array(&slots)?;
     out.array(&bytes)

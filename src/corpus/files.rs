@@ -69,7 +69,9 @@ impl Files {
         let start = Instant::now();
         let document = self.reader.extract(&source);
         let costly = document.as_ref().map_or_else(Unread::is_lasting, |document| document.costly);
-        let text = document.map(|document| if document.text.len() > text::MAX_BYTES { text::opening(&document.text).to_owned() } else { document.text });
+        let text = document.map(|document| {
+            if document.text.len() > text::MAX_BYTES { text::opening(&document.text).to_owned() } else { document.text }
+        });
         if self.keep_slow && costly && start.elapsed() > WORTH_KEEPING {
             self.cache.keep_waiting(&path, source.hash, &text);
         }

@@ -36,7 +36,8 @@ impl Prepared {
     pub fn new(words: Words, settings: &Learning, job: Job) -> Result<Prepared> {
         let rules = TextRules::new(&settings.text, &words)?;
         let terms = Terms::new(words, &rules);
-        let (counts, fingerprints) = rayon::join(|| Counts::for_training(&terms, settings.rank.fields(job, &terms)), || terms.fingerprints());
+        let (counts, fingerprints) =
+            rayon::join(|| Counts::for_training(&terms, settings.rank.fields(job, &terms)), || terms.fingerprints());
         let lengths = terms.documents.iter().map(|tokens| tokens.body().len()).collect();
         Ok(Prepared { rules, counts, fingerprints, lengths })
     }

@@ -34,15 +34,17 @@ pub fn check(tree: &Path, settings: &Settings, progress: &Progress) -> Result<Ch
     let Study { corpus, examples, .. } = Study::read(tree, settings, progress)?;
     let prepared = Prepared::new(corpus.words, &settings.folders.learning, Job::Folders)?;
     let training = Training { prepared: &prepared, examples: &examples, groups: &prepared.near_copies() };
-    let Learnt { model, held_out } = learn(training, &prepared.counts.rows.all_rows(), &settings.folders, Folds::All, progress)
-        .with_context(|| format!("cannot check {}", tree.display()))?;
+    let Learnt { model, held_out } =
+        learn(training, &prepared.counts.rows.all_rows(), &settings.folders, Folds::All, progress)
+            .with_context(|| format!("cannot check {}", tree.display()))?;
     let odds = |suspect: &Suspect| suspect.own_confidence / suspect.confidence;
     let mut suspects = Vec::new();
     for (document, path) in &held_out.0 {
         let disagreements = path.iter().filter_map(|answer| {
             let (classes, verdict) = (&model.levels[answer.level].classes, answer.verdict.as_ref()?);
             // Without it, a folder of one or two documents is hardly there, so the model cannot vouch for it.
-            let can_tell = !verdict.baseless && classes[answer.filed].closed.is_none() && classes[verdict.best].closed.is_none();
+            let can_tell =
+                !verdict.baseless && classes[answer.filed].closed.is_none() && classes[verdict.best].closed.is_none();
             (can_tell && verdict.best != answer.filed && verdict.probabilities[verdict.best] > 0.5).then(|| Suspect {
                 file: corpus.documents[*document as usize].path.clone(),
                 likely: classes[verdict.best].folder.clone(),

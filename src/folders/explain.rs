@@ -46,7 +46,11 @@ impl Sorter {
         let levels = decision.path.iter().filter_map(|step| {
             let level = &model.levels[step.level];
             let reasons = level.classifier.as_ref()?.ranker().reasons(&terms, &counts, 0, step.class as u32);
-            Some(LevelReasons { folder: level.classes[step.class].folder.clone(), confidence: step.confidence, reasons })
+            Some(LevelReasons {
+                folder: level.classes[step.class].folder.clone(),
+                confidence: step.confidence,
+                reasons,
+            })
         });
         Ok(Explanation { levels: levels.collect(), decision })
     }
@@ -54,15 +58,20 @@ impl Sorter {
     /// The filed documents most like this text, among those that the cache holds.
     pub fn similar(&self, text: Text, settings: &Settings, top: usize) -> Result<Vec<Similar>> {
         let (cache, rules) = (Cache::for_tree(self.tree(), &settings.read), &self.model().common.rules);
-        let paths: Vec<PathBuf> = list_tree(self.tree(), settings)?.documents().map(|(folder, name)| folder.path.join(name)).collect();
+        let paths: Vec<PathBuf> =
+            list_tree(self.tree(), settings)?.documents().map(|(folder, name)| folder.path.join(name)).collect();
         let (mut words, mut files) = (WordCollector::new(&rules.patterns), Vec::new());
         for paths in paths.chunks(BATCH) {
-            let cached: Vec<(&PathBuf, String)> = paths.par_iter().filter_map(|path| Some((path, cache.text_of(&self.tree().join(path))?))).collect();
+            let cached: Vec<(&PathBuf, String)> =
+                paths.par_iter().filter_map(|path| Some((path, cache.text_of(&self.tree().join(path))?))).collect();
             words.add(&cached.iter().map(|(_, body)| body.as_str().into()).collect::<Vec<_>>());
             files.extend(cached.into_iter().map(|(path, _)| path));
         }
         words.add(&[text]);
         let counts = Counts::new(&Terms::new(words.finish(), rules), Fields::STEMS);
-        Ok(similar_documents(&counts, top).iter().map(|near| Similar { file: files[near.index()].clone(), similarity: near.value }).collect())
+        Ok(similar_documents(&counts, top)
+            .iter()
+            .map(|near| Similar { file: files[near.index()].clone(), similarity: near.value })
+            .collect())
     }
 }

@@ -37,7 +37,10 @@ impl Sorter {
     pub fn open(tree: &Path, settings: &Settings, loading: Loading) -> Result<Sorter> {
         let model = FolderModel::load(tree, loading)?;
         let path = tree.join(MODEL_FILE);
-        let trained_at = path.metadata().and_then(|file| file.modified()).with_context(|| format!("cannot open {}", path.display()))?;
+        let trained_at = path
+            .metadata()
+            .and_then(|file| file.modified())
+            .with_context(|| format!("cannot open {}", path.display()))?;
         let reader = settings.reader(Job::Folders, Some(model.common.rules.language))?;
         let files = Files { reader, cache: Cache::for_inbox(tree, &settings.read), keep_slow: true };
         Ok(Sorter { tree: tree.to_owned(), model, trained_at, files })

@@ -51,7 +51,10 @@ impl Manifest {
             content: bytemuck::cast(content),
         };
         let learnt = study.corpus.documents.iter().map(|filed| seen(&filed.path, Some(filed.stamp), filed.hash));
-        Manifest { generation, files: learnt.chain(study.corpus.unlearnt.iter().map(|file| seen(&file.path, file.stamp, 0))).collect() }
+        Manifest {
+            generation,
+            files: learnt.chain(study.corpus.unlearnt.iter().map(|file| seen(&file.path, file.stamp, 0))).collect(),
+        }
     }
 
     pub(super) fn stage(&self, tree: &Path, access: Access) -> Result<Staged> {
@@ -131,7 +134,9 @@ pub fn status(tree: &Path, settings: &Settings) -> Result<Status> {
 /// A quick check for every run: whether people added, moved or removed files. It misses edits in place.
 pub fn is_stale(sorter: &Sorter, settings: &Settings) -> bool {
     let manifest = Manifest::load(sorter.tree(), sorter.model());
-    manifest.is_some_and(|manifest| changes(sorter.tree(), settings, &manifest, true).is_ok_and(|changes| changes.by_people() > 0))
+    manifest.is_some_and(|manifest| {
+        changes(sorter.tree(), settings, &manifest, true).is_ok_and(|changes| changes.by_people() > 0)
+    })
 }
 
 fn changes(tree: &Path, settings: &Settings, manifest: &Manifest, by_name_only: bool) -> Result<Changes> {
@@ -139,7 +144,10 @@ fn changes(tree: &Path, settings: &Settings, manifest: &Manifest, by_name_only: 
     let mut before: FxHashMap<u64, &Seen> = manifest.files.iter().map(|seen| (seen.path, seen)).collect();
     let look = |(folder, name): (&crate::corpus::tree::Folder, _)| {
         let path = folder.path.join::<&std::ffi::OsString>(name);
-        let stamp = (!by_name_only).then(|| tree.join(&path).metadata().ok()).flatten().map(|metadata| Stamp::of(&metadata).key());
+        let stamp = (!by_name_only)
+            .then(|| tree.join(&path).metadata().ok())
+            .flatten()
+            .map(|metadata| Stamp::of(&metadata).key());
         (key(&path), key(&folder.path), stamp)
     };
     let now: Vec<_> = listing.documents().collect::<Vec<_>>().into_par_iter().with_min_len(512).map(look).collect();
@@ -154,7 +162,8 @@ fn changes(tree: &Path, settings: &Settings, manifest: &Manifest, by_name_only: 
         return Ok(Changes { removed: before.len(), ..changes });
     }
 
-    let trained: FxHashSet<(u64, ContentHash)> = manifest.files.iter().map(|seen| (seen.folder, bytemuck::cast(seen.content))).collect();
+    let trained: FxHashSet<(u64, ContentHash)> =
+        manifest.files.iter().map(|seen| (seen.folder, bytemuck::cast(seen.content))).collect();
     let (mut placed_in, mut placed_since) = (FxHashMap::<u64, usize>::default(), FxHashSet::default());
     for (hash, placement) in Placed::load(tree)?.iter().filter(|(_, placement)| !placement.by_user) {
         if !trained.contains(&(key(&placement.folder), hash)) {

@@ -30,7 +30,12 @@ impl Study {
         Ok(Study::read_and_cache(tree, settings, false, progress)?.0)
     }
 
-    pub(super) fn read_and_cache(tree: &Path, settings: &Settings, rewrite: bool, progress: &Progress) -> Result<(Study, Option<CacheWriter>)> {
+    pub(super) fn read_and_cache(
+        tree: &Path,
+        settings: &Settings,
+        rewrite: bool,
+        progress: &Progress,
+    ) -> Result<(Study, Option<CacheWriter>)> {
         let (listing, cache) = rayon::join(|| list_tree(tree, settings), || Cache::for_tree(tree, &settings.read));
         let (listing, placed) = (listing?, Placed::load(tree)?);
         let patterns = settings.folders.learning.text.compiled_patterns()?;
@@ -38,8 +43,14 @@ impl Study {
         let mut writer = rewrite.then(|| files.cache.rewrite()).flatten();
         let corpus = TreeCorpus::read(tree, &listing, &files, &patterns, writer.as_mut(), progress);
         let example = |filed: &Filed| {
-            let by_docsort = placed.get(filed.hash).filter(|placement| !placement.by_user && Some(&*placement.folder) == filed.path.parent());
-            Example { class: filed.class.clone(), parked: by_docsort.is_some_and(|placement| placement.parked), is_evidence: by_docsort.is_none() }
+            let by_docsort = placed
+                .get(filed.hash)
+                .filter(|placement| !placement.by_user && Some(&*placement.folder) == filed.path.parent());
+            Example {
+                class: filed.class.clone(),
+                parked: by_docsort.is_some_and(|placement| placement.parked),
+                is_evidence: by_docsort.is_none(),
+            }
         };
         let examples = corpus.documents.iter().map(example).collect();
         Ok((Study { listing, corpus, examples }, writer))

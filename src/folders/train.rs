@@ -51,16 +51,19 @@ pub fn train(tree: &Path, settings: &Settings, dry_run: bool, progress: &Progres
     refuse_to_forget(tree, &study)?;
     let prepared = Prepared::new(std::mem::take(&mut study.corpus.words), &settings.folders.learning, Job::Folders)?;
     let training = Training { prepared: &prepared, examples: &study.examples, groups: &prepared.near_copies() };
-    let Learnt { model, held_out } = learn(training, &prepared.counts.rows.all_rows(), &settings.folders, Folds::Enough, progress)
-        .with_context(|| format!("cannot learn from {}{}", tree.display(), what_was_left_out(&study)))?;
+    let Learnt { model, held_out } =
+        learn(training, &prepared.counts.rows.all_rows(), &settings.folders, Folds::Enough, progress)
+            .with_context(|| format!("cannot learn from {}{}", tree.display(), what_was_left_out(&study)))?;
 
     let mut warnings = Vec::new();
     if !dry_run {
         let manifest = || Manifest::new(&study, model.common.generation).stage(tree, settings.access());
         let (saved, manifest) = rayon::join(|| model.save(tree, settings.access()), manifest);
         saved?;
-        let tidied = manifest.and_then(|manifest| manifest.commit()).and_then(|()| remove_stale_models(tree, &study, &model));
-        let cached = cache.map_or(Ok(()), |mut cache| cache.finish()).context("the next training will read every file again");
+        let tidied =
+            manifest.and_then(|manifest| manifest.commit()).and_then(|()| remove_stale_models(tree, &study, &model));
+        let cached =
+            cache.map_or(Ok(()), |mut cache| cache.finish()).context("the next training will read every file again");
         warnings.extend([tidied, cached].into_iter().filter_map(Result::err).map(|error| format!("{error:#}")));
     }
     if model.levels.iter().flat_map(|level| &level.classifier).any(|classifier| classifier.ranker().unconverged() > 0) {
@@ -105,18 +108,25 @@ fn refuse_to_forget(tree: &Path, study: &Study) -> Result<()> {
 
 fn what_was_left_out(study: &Study) -> String {
     let folder = study.listing.skipped.first().map(|(folder, why)| format!("{} is skipped: {why}", folder.display()));
-    let file = study.corpus.unlearnt.iter().find_map(|file| Some(format!("{} is {}", file.path.display(), file.why.as_ref()?)));
+    let file = study
+        .corpus
+        .unlearnt
+        .iter()
+        .find_map(|file| Some(format!("{} is {}", file.path.display(), file.why.as_ref()?)));
     folder.or(file).map_or_else(String::new, |example| format!(" ({example})"))
 }
 
 /// A folder that no longer has classes under it must not keep answering for them.
 fn remove_stale_models(tree: &Path, study: &Study, model: &FolderModel) -> Result<()> {
     let levels: rustc_hash::FxHashSet<&Path> = model.levels.iter().map(|level| &*level.folder).collect();
-    for folder in study.listing.folders.iter().filter(|folder| folder.path == folder.class && !levels.contains(&*folder.path)) {
+    for folder in
+        study.listing.folders.iter().filter(|folder| folder.path == folder.class && !levels.contains(&*folder.path))
+    {
         for (name, kind) in [(MODEL_FILE, Kind::FolderModel), (CLASSES_FILE, Kind::Classes)] {
             let path = tree.join(&folder.path).join(name);
             if Kind::of_file(&path) == Some(kind) {
-                std::fs::remove_file(&path).with_context(|| format!("cannot remove the outdated {}", path.display()))?;
+                std::fs::remove_file(&path)
+                    .with_context(|| format!("cannot remove the outdated {}", path.display()))?;
             }
         }
     }
@@ -127,7 +137,10 @@ fn confusions(model: &FolderModel, held_out: &HeldOut) -> Vec<Confusion> {
     let (mut judged, mut swapped) = (BTreeMap::new(), BTreeMap::new());
     for answer in held_out.0.iter().flat_map(|(_, path)| path) {
         *judged.entry((answer.level, answer.filed)).or_insert(0) += 1;
-        let Some(best) = answer.verdict.as_ref().map(|verdict| verdict.best).filter(|&best| best != answer.filed) else { continue };
+        let Some(best) = answer.verdict.as_ref().map(|verdict| verdict.best).filter(|&best| best != answer.filed)
+        else {
+            continue;
+        };
         *swapped.entry((answer.level, best.min(answer.filed), best.max(answer.filed))).or_insert(0) += 1;
     }
     let confusion = |((level, a, b), swaps): ((usize, usize, usize), usize)| {

@@ -16,13 +16,20 @@ impl<W: Write> CsvExport<W> {
     pub fn row(&mut self, id: &str, suggestions: &[Suggestion]) -> io::Result<()> {
         let joined = |part: &dyn Fn(&Suggestion) -> String| suggestions.iter().map(part).collect::<Vec<_>>().join("; ");
         let scores = joined(&|suggestion| format!("{:.3}", suggestion.score));
-        self.write([id, &joined(&|suggestion| suggestion.label.into()), &joined(&|suggestion| suggestion.name.into()), &scores])
+        self.write([
+            id,
+            &joined(&|suggestion| suggestion.label.into()),
+            &joined(&|suggestion| suggestion.name.into()),
+            &scores,
+        ])
     }
 
     fn write(&mut self, cells: [&str; 4]) -> io::Result<()> {
-        self.0.write_record(cells.map(inert).iter().map(|cell| cell.as_bytes())).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
+        self.0.write_record(cells.map(inert).iter().map(|cell| cell.as_bytes())).map_err(|error| {
+            match error.into_kind() {
+                csv::ErrorKind::Io(error) => error,
+                other => io::Error::other(format!("{other:?}")),
+            }
         })
     }
 
@@ -33,10 +40,18 @@ impl<W: Write> CsvExport<W> {
 
 /// A spreadsheet would run a cell that starts like a formula, and one that splits at semicolons sees more cells.
 fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula = |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) && part.trim().parse::<f64>().is_err();
+    let is_formula = |part: &str| {
+        part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) && part.trim().parse::<f64>().is_err()
+    };
     if !cell.contains(char::is_control) && !cell.split(';').any(is_formula) {
         return cell.into();
     }
-    let guarded = |part: &str| if is_formula(part) { format!("{}'{}", &part[..part.len() - part.trim_start().len()], part.trim_start()) } else { part.to_owned() };
+    let guarded = |part: &str| {
+        if is_formula(part) {
+            format!("{}'{}", &part[..part.len() - part.trim_start().len()], part.trim_start())
+        } else {
+            part.to_owned()
+        }
+    };
     cell.replace(char::is_control, " ").split(';').map(guarded).collect::<Vec<_>>().join(";").into()
 }

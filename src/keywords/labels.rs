@@ -1,9 +1,7 @@
 //! A model's labels, stored so that one can be looked up without reading the rest.
 
 use crate::corpus::vocabulary::{Concept, Vocabulary};
-use crate::store::{Array, Reader, Stored, Writer};
-use anyhow::{Result, ensure};
-use std::io;
+use crate::store::Strings;
 
 /// id, name, notation, and the alternative names, one a line.
 const PARTS: usize = 4;
@@ -22,32 +20,27 @@ impl<'a> Label<'a> {
     }
 }
 
-pub struct Labels {
-    text: Array<u8>,
-    starts: Array<u64>,
-}
+pub struct Labels(pub(super) Strings);
 
 impl Labels {
     pub fn new(concepts: &[Concept]) -> Labels {
-        let (mut text, mut starts) = (Vec::new(), vec![0]);
-        for concept in concepts {
-            for part in [&concept.id, &concept.name, concept.notation.as_deref().unwrap_or_default(), &concept.alternatives.join("\n")] {
-                text.extend_from_slice(part.as_bytes());
-                starts.push(text.len() as u64);
-            }
-        }
-        Labels { text: text.into(), starts: starts.into() }
+        let parts = |concept: &Concept| {
+            [
+                concept.id.clone(),
+                concept.name.clone(),
+                concept.notation.clone().unwrap_or_default(),
+                concept.alternatives.join("\n"),
+            ]
+        };
+        Labels(concepts.iter().flat_map(parts).collect())
     }
 
     pub fn count(&self) -> usize {
-        self.starts.len() / PARTS
+        self.0.count() / PARTS
     }
 
     pub fn get(&self, label: usize) -> Label<'_> {
-        let [id, name, notation, alternatives] = std::array::from_fn(|part| {
-            let at = label * PARTS + part;
-            str::from_utf8(&self.text[self.starts[at] as usize..self.starts[at + 1] as usize]).unwrap_or_default()
-        });
+        let [id, name, notation, alternatives] = std::array::from_fn(|part| self.0.get(label * PARTS + part));
         Label { id, name, notation: Some(notation).filter(|notation| !notation.is_empty()), alternatives }
     }
 
@@ -64,20 +57,7 @@ impl Labels {
             alternatives: label.alternatives().map(str::to_owned).collect(),
             deprecated: false,
         };
-        let vocabulary = Vocabulary::of(self.iter().map(|label| (concept(label), Vec::new())));
+        let vocabulary = Vocabulary::of(self.iter().map(concept));
         concepts.iter().map(|concept| vocabulary.find(&concept.id)).collect()
-    }
-}
-
-impl Stored for Labels {
-    fn save(&self, out: &mut Writer) -> io::Result<()> {
-        out.array(&self.text)?;
-        out.array(&self.starts)
-    }
-
-    fn load(from: &mut Reader) -> Result<Labels> {
-        let Labels { text, starts } = Labels { text: from.array()?, starts: from.array()? };
-        ensure!(starts.len() % PARTS == 1 && starts.is_sorted() && starts[starts.len() - 1] == text.len() as u64, "the labels overlap");
-        Ok(Labels { text, starts })
     }
 }

@@ -3,7 +3,7 @@
 use super::Labels;
 use crate::rank::{Method, Ranker, Reasons};
 use crate::settings::Settings;
-use crate::store::{self, Access, Kind, Loading, Stored};
+use crate::store::{self, Access, Kind, Loading, Stored, Strings};
 use crate::text::{Language, Terms, Text, TextRules};
 use crate::vector::{Counts, Entry};
 use anyhow::{Result, ensure};
@@ -23,6 +23,8 @@ pub(super) struct About {
 pub struct KeywordModel {
     pub(super) about: About,
     pub(super) labels: Labels,
+    /// Of the training documents, where the method can find the nearest.
+    pub(super) ids: Strings,
     pub(super) ranker: Ranker,
 }
 
@@ -56,9 +58,18 @@ pub struct Suggestion<'a> {
 
 impl KeywordModel {
     pub fn load(path: &Path, loading: Loading) -> Result<KeywordModel> {
-        ensure!(path.exists(), "there is no model {0}; make it with `docsort train CORPUS --model {0}`", path.display());
+        ensure!(
+            path.exists(),
+            "there is no model {0}; make it with `docsort train CORPUS --model {0}`",
+            path.display()
+        );
         store::load(path, Kind::KeywordModel, loading, |from| {
-            let model = KeywordModel { about: from.value()?, labels: Labels::load(from)?, ranker: Ranker::load(from)? };
+            let model = KeywordModel {
+                about: from.value()?,
+                labels: Labels(Strings::load(from)?),
+                ids: Strings::load(from)?,
+                ranker: Ranker::load(from)?,
+            };
             ensure!(model.ranker.labels() == model.labels.count(), "its labels do not match");
             Ok(model)
         })
@@ -67,7 +78,8 @@ impl KeywordModel {
     pub fn save(&self, path: &Path, access: Access) -> Result<()> {
         let staged = store::stage_container(path, Kind::KeywordModel, access, |out| {
             out.value(&self.about)?;
-            self.labels.save(out)?;
+            self.labels.0.save(out)?;
+            self.ids.save(out)?;
             self.ranker.save(out)
         });
         staged?.commit()
@@ -119,7 +131,11 @@ impl KeywordModel {
 
     /// The best labels of these documents, by number. A text with too few known words gets none.
     pub fn rank(&self, counts: &Counts, documents: &[u32], top: usize) -> Vec<Vec<Entry>> {
-        self.ranker.rank(counts, documents, top).into_iter().map(|ranking| if ranking.baseless { Vec::new() } else { ranking.labels }).collect()
+        self.ranker
+            .rank(counts, documents, top)
+            .into_iter()
+            .map(|ranking| if ranking.baseless { Vec::new() } else { ranking.labels })
+            .collect()
     }
 
     /// Suggestions for each text, best first. Texts given together are quicker than one by one.
@@ -131,15 +147,28 @@ impl KeywordModel {
     /// Suggestions for one text, each with the words behind it.
     pub fn explain(&self, text: &str, limit: Limit) -> Vec<(Suggestion<'_>, Reasons)> {
         let (terms, counts) = self.count_texts(&[text]);
-        let with_reasons = |suggestion: Suggestion<'_>| self.ranker.reasons(&terms, &counts, 0, suggestion.number as u32);
+        let with_reasons =
+            |suggestion: Suggestion<'_>| self.ranker.reasons(&terms, &counts, 0, suggestion.number as u32);
         let suggestions = self.named(&self.rank(&counts, &[0], limit.top).concat(), limit);
         suggestions.into_iter().map(|suggestion| (suggestion.clone(), with_reasons(suggestion))).collect()
+    }
+
+    /// The ids of the training documents most like this text, with their similarities, where the method keeps them.
+    pub fn similar(&self, text: &str, top: usize) -> Vec<(&str, f32)> {
+        let neighbours = self.ranker.neighbours(&self.count_texts(&[text]).1, 0);
+        neighbours.iter().take(top).map(|near| (self.ids.get(near.index()), near.value)).collect()
     }
 
     fn named(&self, ranked: &[Entry], limit: Limit) -> Vec<Suggestion<'_>> {
         let suggestion = |entry: &Entry| {
             let label = self.labels.get(entry.index());
-            Suggestion { label: label.id, name: label.name, notation: label.notation, score: entry.value, number: entry.index() }
+            Suggestion {
+                label: label.id,
+                name: label.name,
+                notation: label.notation,
+                score: entry.value,
+                number: entry.index(),
+            }
         };
         ranked.iter().filter(|entry| limit.threshold.is_none_or(|least| entry.value >= least)).map(suggestion).collect()
     }

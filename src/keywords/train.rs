@@ -22,6 +22,7 @@ pub struct Training<'a> {
     /// Documents by concepts.
     pub labels: &'a Sparse,
     pub concepts: &'a [Concept],
+    pub ids: &'a [String],
 }
 
 #[derive(Debug)]
@@ -33,35 +34,53 @@ pub struct KeywordReport {
 
 pub fn read_corpus(corpus: &Path, settings: &Settings, progress: &Progress) -> Result<TaggedCorpus> {
     let keywords = &settings.keywords;
-    let batches = source::open(corpus, &keywords.layout, records::Labels::Required, settings.reader(Job::Keywords, None)?)?;
+    let batches =
+        source::open(corpus, &keywords.layout, records::Labels::Required, settings.reader(Job::Keywords, None)?)?;
     TaggedCorpus::read(corpus, batches, &keywords.vocab, &keywords.learning.text, progress)
 }
 
 /// Learns from a corpus file, or from a folder of documents with label files.
 pub fn train(corpus: &Path, settings: &Settings, progress: &Progress) -> Result<(KeywordModel, KeywordReport)> {
     let TaggedCorpus { words, labels, concepts, left_out, ids } = read_corpus(corpus, settings, progress)?;
-    drop(ids);
     let learning = &settings.keywords.learning;
     let prepared = Prepared::new(words, learning, Job::Keywords)?;
     let all = labels.all_rows();
-    let model = KeywordModel::learn(Training { prepared: &prepared, labels: &labels, concepts: &concepts }, &all, &learning.rank, progress)?;
+    let model = KeywordModel::learn(
+        Training { prepared: &prepared, labels: &labels, concepts: &concepts, ids: &ids },
+        &all,
+        &learning.rank,
+        progress,
+    )?;
     let labels_used = labels.column_counts(&all).iter().filter(|&&uses| uses > 0).count();
     Ok((model, KeywordReport { labels_used, left_out }))
 }
 
 impl KeywordModel {
     /// Learns from these documents of the training set, whatever their order. No I/O.
-    pub fn learn(training: Training, documents: &[u32], settings: &RankSettings, progress: &Progress) -> Result<KeywordModel> {
-        let Training { prepared, labels, concepts } = training;
+    pub fn learn(
+        training: Training,
+        documents: &[u32],
+        settings: &RankSettings,
+        progress: &Progress,
+    ) -> Result<KeywordModel> {
+        let Training { prepared, labels, concepts, ids } = training;
         let mut documents = documents.to_vec();
         let label_ids = |document: u32| labels.row(document as usize).iter().map(|label| label.id);
         let fingerprint = |document: u32| prepared.fingerprints[document as usize];
-        documents.par_sort_unstable_by(|&a, &b| fingerprint(a).cmp(&fingerprint(b)).then_with(|| label_ids(a).cmp(label_ids(b))));
+        let by_labels =
+            |a: u32, b: u32| label_ids(a).cmp(label_ids(b)).then_with(|| ids[a as usize].cmp(&ids[b as usize]));
+        documents.par_sort_unstable_by(|&a, &b| fingerprint(a).cmp(&fingerprint(b)).then_with(|| by_labels(a, b)));
 
         let names = (settings.method == Method::Blend).then(|| names(prepared, concepts));
         // Only exact copies are kept together: new documents have near copies too, and the blend must learn what those are worth.
-        let examples =
-            Examples { job: Job::Keywords, counts: &prepared.counts, labels, groups: &prepared.fingerprints, documents: &documents, names: names.as_ref() };
+        let examples = Examples {
+            job: Job::Keywords,
+            counts: &prepared.counts,
+            labels,
+            groups: &prepared.fingerprints,
+            documents: &documents,
+            names: names.as_ref(),
+        };
         let ranker = Ranker::fit(examples, settings, progress)?;
 
         let mut lengths: Vec<usize> = documents.iter().map(|&document| prepared.lengths[document as usize]).collect();
@@ -70,8 +89,15 @@ impl KeywordModel {
         // Even a model of bare titles gains from a first paragraph.
         const SHORTEST_EXTRACT: usize = 60;
         let extract = length_at(crate::knob("EXTRACT", 75.0) as usize).max(SHORTEST_EXTRACT);
-        let about = About { rules: prepared.rules.clone(), documents: documents.len(), longest: 3 * length_at(99).max(extract), extract };
-        Ok(KeywordModel { about, labels: Labels::new(concepts), ranker })
+        let about = About {
+            rules: prepared.rules.clone(),
+            documents: documents.len(),
+            longest: 3 * length_at(99).max(extract),
+            extract,
+        };
+        let ids =
+            documents.iter().filter(|_| ranker.keeps_documents()).map(|&document| &ids[document as usize]).collect();
+        Ok(KeywordModel { about, labels: Labels::new(concepts), ids, ranker })
     }
 }
 

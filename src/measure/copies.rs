@@ -27,7 +27,8 @@ pub fn near_copy_groups(counts: &Counts, fingerprints: &[u64]) -> Vec<u64> {
     let mut pairs: Vec<(usize, usize)> = (0..BANDS).into_par_iter().flat_map_iter(candidates_in).collect();
     pairs.par_sort_unstable();
     pairs.dedup();
-    let pairs: Vec<_> = pairs.into_par_iter().filter(|&(a, b)| are_near(counts, by_content[a], by_content[b])).collect();
+    let pairs: Vec<_> =
+        pairs.into_par_iter().filter(|&(a, b)| are_near(counts, by_content[a], by_content[b])).collect();
 
     let mut parents: Vec<usize> = (0..by_content.len()).collect();
     for (a, b) in pairs {
@@ -66,7 +67,9 @@ fn bands_of(counts: &Counts, document: usize) -> [u64; BANDS] {
             *least = hash.wrapping_mul(multiplier).min(*least);
         }
     }
-    std::array::from_fn(|band| xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&least[band * HASHES_IN_BAND..][..HASHES_IN_BAND])))
+    std::array::from_fn(|band| {
+        xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&least[band * HASHES_IN_BAND..][..HASHES_IN_BAND]))
+    })
 }
 
 fn are_near(counts: &Counts, a: usize, b: usize) -> bool {
@@ -90,7 +93,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         let mut text = |words: usize| (0..words).map(|_| format!("w{} ", random.u32(..5000))).collect::<String>();
         let originals: Vec<String> = (0..50).map(|_| text(120)).collect();
-        let bodies: Vec<String> = originals.iter().flat_map(|body| [body.clone(), format!("{} {body}", text(4))]).collect();
+        let bodies: Vec<String> =
+            originals.iter().flat_map(|body| [body.clone(), format!("{} {body}", text(4))]).collect();
         let texts: Vec<Text> = bodies.iter().map(|body| body.as_str().into()).collect();
         let words = Words::of(&texts, &Patterns::default());
         let terms = Terms::of(&texts, &TextRules::new(&TextSettings::default(), &words).unwrap());

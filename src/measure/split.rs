@@ -12,8 +12,11 @@ pub struct Fold {
 
 /// Deals the groups out like cards, stratum by stratum, and returns each document's fold.
 pub fn folds(groups: &[u64], strata: &[u32], count: usize, seed: u64) -> Vec<u32> {
-    let mut deck: Vec<(u32, u64, u64)> =
-        groups.iter().zip(strata).map(|(&group, &stratum)| (stratum, xxh3_64_with_seed(&group.to_le_bytes(), seed), group)).collect();
+    let mut deck: Vec<(u32, u64, u64)> = groups
+        .iter()
+        .zip(strata)
+        .map(|(&group, &stratum)| (stratum, xxh3_64_with_seed(&group.to_le_bytes(), seed), group))
+        .collect();
     deck.sort_unstable();
     let mut fold_of = FxHashMap::default();
     for (.., group) in deck {

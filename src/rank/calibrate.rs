@@ -60,7 +60,12 @@ struct Calibration {
 impl Judge {
     fn fit(examples: Examples, settings: &RankSettings) -> Result<Judge> {
         let (ranker, centroids) = Ranker::fit_and(examples, settings, &Progress::default(), |lesson| {
-            Profiles::new(&by_label(lesson, |_, vectors| centroid(lesson.vectors.columns(), vectors, crate::knob("FCT", CENTROID_TERMS as f32) as usize)), Vec::new())
+            Profiles::new(
+                &by_label(lesson, |_, vectors| {
+                    centroid(lesson.vectors.columns(), vectors, crate::knob("FCT", CENTROID_TERMS as f32) as usize)
+                }),
+                Vec::new(),
+            )
         })?;
         Ok(Judge { ranker, centroids })
     }
@@ -74,41 +79,71 @@ impl Judge {
             ranking.labels.iter().for_each(|label| scores[label.index()] = on_scale(label));
             let best = ranking.labels.first().map_or(0, Entry::index);
             let nearness = self.centroids.score(vector, best as u32);
-            Opinion { scores, best, nearness, baseless: ranking.baseless, known: [ranking.known_weight, ranking.known_share] }
+            Opinion {
+                scores,
+                best,
+                nearness,
+                baseless: ranking.baseless,
+                known: [ranking.known_weight, ranking.known_share],
+            }
         })
     }
 }
 
 impl Classifier {
     /// Learns from all the examples, and calibrates on `folds`. Also returns the verdicts on their held-out documents.
-    pub fn fit(examples: Examples, folds: &[Fold], settings: &RankSettings) -> Result<(Classifier, Vec<(u32, Verdict)>)> {
+    pub fn fit(
+        examples: Examples,
+        folds: &[Fold],
+        settings: &RankSettings,
+    ) -> Result<(Classifier, Vec<(u32, Verdict)>)> {
         let class_of = |document: u32| examples.labels.row(document as usize)[0].index();
         let hold_out = |fold: &Fold| -> Result<Vec<(u32, Opinion, bool)>> {
             let sizes = examples.labels.column_counts(&fold.learn);
             if fold.judge.is_empty() || sizes.iter().filter(|&&size| size > 0).count() < 2 {
                 return Ok(Vec::new());
             }
-            let opinions = Judge::fit(Examples { documents: &fold.learn, ..examples }, settings)?.opinions(examples.counts, &fold.judge);
-            Ok(fold.judge.iter().zip(opinions).map(|(&document, opinion)| (document, opinion, sizes[class_of(document)] > 0)).collect())
+            let opinions = Judge::fit(Examples { documents: &fold.learn, ..examples }, settings)?
+                .opinions(examples.counts, &fold.judge);
+            Ok(fold
+                .judge
+                .iter()
+                .zip(opinions)
+                .map(|(&document, opinion)| (document, opinion, sizes[class_of(document)] > 0))
+                .collect())
         };
-        let (judge, held_out) = rayon::join(|| Judge::fit(examples, settings), || folds.par_iter().map(hold_out).collect::<Result<Vec<_>>>());
+        let (judge, held_out) = rayon::join(
+            || Judge::fit(examples, settings),
+            || folds.par_iter().map(hold_out).collect::<Result<Vec<_>>>(),
+        );
         let (judge, held_out): (Judge, Vec<_>) = (judge?, held_out?.into_iter().flatten().collect());
 
         // An answer on a class that the fold never saw says nothing about the finished model.
         let fair = held_out.iter().filter(|(_, opinion, class_was_seen)| *class_was_seen && !opinion.baseless);
-        let answers: Vec<(usize, &Opinion)> = fair.map(|(document, opinion, _)| (class_of(*document), opinion)).collect();
+        let answers: Vec<(usize, &Opinion)> =
+            fair.map(|(document, opinion, _)| (class_of(*document), opinion)).collect();
         let calibration = if answers.len() >= FEWEST_ANSWERS {
             Calibration::fit(&answers, judge.ranker.labels())
         } else {
             // Too few distinct documents to hold any out: their own scores give the scale.
-            let sample: Vec<u32> = examples.documents.iter().copied().step_by(examples.documents.len().div_ceil(500)).collect();
+            let sample: Vec<u32> =
+                examples.documents.iter().copied().step_by(examples.documents.len().div_ceil(500)).collect();
             let opinions = judge.opinions(examples.counts, &sample);
-            Calibration::from_own_scores(&sample.into_iter().map(class_of).zip(&opinions).collect::<Vec<_>>(), judge.ranker.labels())
+            Calibration::from_own_scores(
+                &sample.into_iter().map(class_of).zip(&opinions).collect::<Vec<_>>(),
+                judge.ranker.labels(),
+            )
         };
         if let Ok(path) = std::env::var("DUMPH") {
-            dump(&path, examples.documents.len(), held_out.iter().map(|(d, o, _)| (*d, o, class_of(*d) as i64)), calibration.sharpness);
+            dump(
+                &path,
+                examples.documents.len(),
+                held_out.iter().map(|(d, o, _)| (*d, o, class_of(*d) as i64)),
+                calibration.sharpness,
+            );
         }
-        let verdicts = held_out.into_iter().map(|(document, opinion, _)| (document, calibration.verdict(opinion))).collect();
+        let verdicts =
+            held_out.into_iter().map(|(document, opinion, _)| (document, calibration.verdict(opinion))).collect();
         Ok((Classifier { judge, calibration }, verdicts))
     }
 
@@ -119,7 +154,12 @@ impl Classifier {
     pub fn verdicts(&self, counts: &Counts, documents: &[u32]) -> Vec<Verdict> {
         let opinions = self.judge.opinions(counts, documents);
         if let Ok(path) = std::env::var("DUMPT") {
-            dump(&path, documents.len(), documents.iter().zip(&opinions).map(|(d, o)| (*d, o, -1)), self.calibration.sharpness);
+            dump(
+                &path,
+                documents.len(),
+                documents.iter().zip(&opinions).map(|(d, o)| (*d, o, -1)),
+                self.calibration.sharpness,
+            );
         }
         opinions.into_par_iter().with_min_len(256).map(|opinion| self.calibration.verdict(opinion)).collect()
     }
@@ -176,7 +216,9 @@ fn fit_sharpness(answers: &[(usize, &Opinion)], classes: usize) -> f32 {
         for answer in answers {
             probabilities.copy_from_slice(&answer.1.scores);
             softmax(&mut probabilities, middle.exp());
-            excess += probabilities.iter().zip(&answer.1.scores).map(|(probability, score)| probability * score).sum::<f32>() - target(answer);
+            excess +=
+                probabilities.iter().zip(&answer.1.scores).map(|(probability, score)| probability * score).sum::<f32>()
+                    - target(answer);
         }
         (low, high) = if excess < 0.0 { (middle, high) } else { (low, middle) };
     }

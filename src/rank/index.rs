@@ -28,7 +28,9 @@ impl Index {
     /// Exact where the budget and the head suffice.
     pub fn search(&self, query: &[Entry], top: usize, budget: usize) -> Vec<Entry> {
         let lists: Vec<&[Entry]> = query.iter().map(|term| self.0.row(term.index())).collect();
-        let mut order: Vec<Entry> = (0..query.len()).map(|term| Entry::new(term, query[term].value * query[term].value / (lists[term].len() + 1) as f32)).collect();
+        let mut order: Vec<Entry> = (0..query.len())
+            .map(|term| Entry::new(term, query[term].value * query[term].value / (lists[term].len() + 1) as f32))
+            .collect();
         if lists.iter().map(|list| list.len()).sum::<usize>() > budget {
             keep_best(&mut order, usize::MAX);
         }
@@ -127,7 +129,11 @@ impl Best {
         // Positive floats are ordered as their bits are, and integer maxima vectorise.
         let maximum = |block: &[f32]| block.iter().fold(0, |most, score| most.max(score.to_bits() as i32));
         let maxima: Vec<i32> = scores.chunks(BLOCK).map(maximum).collect();
-        let least = if maxima.len() > self.top { *maxima.clone().select_nth_unstable_by(self.top, |a, b| b.cmp(a)).1 } else { 0 };
+        let least = if maxima.len() > self.top {
+            *maxima.clone().select_nth_unstable_by(self.top, |a, b| b.cmp(a)).1
+        } else {
+            0
+        };
         self.floor = f32::from_bits((least - 1).max(0) as u32);
         for (number, block) in scores.chunks(BLOCK).enumerate().filter(|&(number, _)| maxima[number] >= least) {
             block.iter().enumerate().for_each(|(at, &score)| self.offer(number * BLOCK + at, score));

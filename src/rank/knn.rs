@@ -62,7 +62,8 @@ impl Knn {
     pub fn shared_weights(&self, vector: &[Entry], label: u32) -> Vec<f32> {
         let mut voters = self.neighbours(vector);
         voters.retain(|near| self.labels.row(near.index()).iter().any(|given| given.id == label));
-        let weight = |term: &Entry| voters.iter().map(|near| value_at(self.index.postings(term.index()), near.id)).sum::<f32>();
+        let weight =
+            |term: &Entry| voters.iter().map(|near| value_at(self.index.postings(term.index()), near.id)).sum::<f32>();
         vector.iter().map(|term| weight(term) / voters.len().max(1) as f32).collect()
     }
 
@@ -74,7 +75,8 @@ impl Knn {
     }
 
     pub fn load(from: &mut Reader, features: usize) -> Result<Knn> {
-        let ((k, votes), index, frequencies): (_, _, Array<u32>) = (from.value()?, Index::load(from, features)?, from.array()?);
+        let ((k, votes), index, frequencies): (_, _, Array<u32>) =
+            (from.value()?, Index::load(from, features)?, from.array()?);
         ensure!(k > 0, "k is 0");
         let labels = Sparse::load_shaped(from, index.items(), frequencies.len())?;
         Ok(Knn { k, votes, index, labels, frequencies })
@@ -83,7 +85,12 @@ impl Knn {
 
 /// Scores the labels of neighbours, each given as its labels (with value 1) and its similarity, wherever they were
 /// found. A score is a share of the vote. `frequencies` says how many of the `documents` have each label.
-pub fn rank_by_neighbours(neighbours: &[(&[Entry], f32)], votes: Votes, frequencies: &[u32], documents: usize) -> Vec<Entry> {
+pub fn rank_by_neighbours(
+    neighbours: &[(&[Entry], f32)],
+    votes: Votes,
+    frequencies: &[u32],
+    documents: usize,
+) -> Vec<Entry> {
     // Where votes are counted, a trace of similarity breaks the ties.
     const TIE_BREAK: f32 = 1e-4;
     let nearest = neighbours.iter().fold(f32::MIN_POSITIVE, |most, near| most.max(near.1));
@@ -92,7 +99,10 @@ pub fn rank_by_neighbours(neighbours: &[(&[Entry], f32)], votes: Votes, frequenc
         Votes::Similarity => (similarity / nearest).powi(3),
     };
     let total: f32 = neighbours.iter().map(|near| weight(near.1)).sum();
-    let mut scores = sum_rows(frequencies.len(), neighbours.iter().map(|&(labels, similarity)| (labels, weight(similarity) / total)));
+    let mut scores = sum_rows(
+        frequencies.len(),
+        neighbours.iter().map(|&(labels, similarity)| (labels, weight(similarity) / total)),
+    );
     if votes == Votes::Rarity {
         let rarity = |label: usize| (1.0 + documents as f32 / frequencies[label].max(1) as f32).ln();
         scores.iter_mut().for_each(|score| score.value *= rarity(score.index()));

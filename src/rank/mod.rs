@@ -85,7 +85,12 @@ impl Ranker {
     }
 
     /// Also lends the weighted examples to `also`.
-    fn fit_and<T>(examples: Examples, settings: &RankSettings, progress: &Progress, also: impl FnOnce(Lesson) -> T) -> Result<(Ranker, T)> {
+    fn fit_and<T>(
+        examples: Examples,
+        settings: &RankSettings,
+        progress: &Progress,
+        also: impl FnOnce(Lesson) -> T,
+    ) -> Result<(Ranker, T)> {
         let Examples { job, counts, labels, documents, .. } = examples;
         if settings.kernel != Kernel::Linear {
             svm::KernelSvm::check_size(documents.len(), labels.columns())?;
@@ -97,7 +102,8 @@ impl Ranker {
         let lesson = Lesson { job, vectors: &vectors, labels: &labels, documents: &vectors.all_rows() };
         let scorer = Scorer::fit(lesson, examples, &space, settings, progress)?;
         // A model of titles must take a short text; one of letters need not.
-        let short = documents.iter().filter(|&&document| counts.stems(document as usize).len() < 2 * FEWEST_STEMS).count();
+        let short =
+            documents.iter().filter(|&&document| counts.stems(document as usize).len() < 2 * FEWEST_STEMS).count();
         let fewest_stems = if short > documents.len() / 10 { 1 } else { FEWEST_STEMS };
         Ok((Ranker { space, scorer, fewest_stems }, also(lesson)))
     }
@@ -125,14 +131,29 @@ impl Ranker {
     }
 
     /// Hands each ranking to `finish`, with the document's vector.
-    fn rank_and<T: Send>(&self, counts: &Counts, documents: &[u32], top: usize, finish: impl Fn(Ranking, &[Entry]) -> T + Sync) -> Vec<T> {
+    fn rank_and<T: Send>(
+        &self,
+        counts: &Counts,
+        documents: &[u32],
+        top: usize,
+        finish: impl Fn(Ranking, &[Entry]) -> T + Sync,
+    ) -> Vec<T> {
         let vectors = self.space.vectors(counts, documents);
         let stems_end = self.space.dictionary.range(Field::Stems).end;
         let rank = |(position, &document): (usize, &u32)| {
             let query = Query { vector: vectors.row(position), counts, document: document as usize };
             let known = query.vector.partition_point(|entry| entry.index() < stems_end);
-            let baseless = known < self.fewest_stems || (known as f32) < LEAST_KNOWN * counts.stems(query.document).len() as f32;
-            finish(Ranking { labels: self.scorer.rank(query, top), baseless, known_share: known as f32 / counts.stems(query.document).len().max(1) as f32, known_weight: query.vector.iter().map(|entry| entry.value * entry.value).sum() }, query.vector)
+            let baseless =
+                known < self.fewest_stems || (known as f32) < LEAST_KNOWN * counts.stems(query.document).len() as f32;
+            finish(
+                Ranking {
+                    labels: self.scorer.rank(query, top),
+                    baseless,
+                    known_share: known as f32 / counts.stems(query.document).len().max(1) as f32,
+                    known_weight: query.vector.iter().map(|entry| entry.value * entry.value).sum(),
+                },
+                query.vector,
+            )
         };
         documents.par_iter().enumerate().map(rank).collect()
     }

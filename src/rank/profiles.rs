@@ -41,20 +41,30 @@ impl Profiles {
 
     /// Rocchio: the cosine to each label's mean vector.
     pub fn centroids(lesson: Lesson) -> Profiles {
-        Profiles::new(&by_label(lesson, |_, vectors| centroid(lesson.vectors.columns(), vectors, usize::MAX)), Vec::new())
+        Profiles::new(
+            &by_label(lesson, |_, vectors| centroid(lesson.vectors.columns(), vectors, usize::MAX)),
+            Vec::new(),
+        )
     }
 
     /// Class-feature centroid (Guan, Zhou and Guo, 2009):
     /// `b^(share of the label's documents with the term) · ln(labels / labels with the term)`.
     pub fn cfc(lesson: Lesson, b: f32) -> Profiles {
         let shares = by_label(lesson, |_, vectors| {
-            let terms: Vec<Entry> = vectors.iter().flat_map(|vector| vector.iter().map(|term| Entry { value: 1.0, ..*term })).collect();
+            let terms: Vec<Entry> =
+                vectors.iter().flat_map(|vector| vector.iter().map(|term| Entry { value: 1.0, ..*term })).collect();
             sum_rows(lesson.vectors.columns(), [(&terms[..], 1.0 / vectors.len() as f32)].into_iter())
         });
         let labels = shares.iter().filter(|terms| !terms.is_empty()).count() as f32;
         let labels_with = shares.column_counts(&shares.all_rows());
-        let weigh = |term: &Entry| Entry { value: b.powf(term.value) * (labels / labels_with[term.index()] as f32).ln(), ..*term };
-        Profiles::new(&Sparse::from_rows(shares.columns(), shares.iter().map(|terms| terms.iter().map(weigh))), Vec::new())
+        let weigh = |term: &Entry| Entry {
+            value: b.powf(term.value) * (labels / labels_with[term.index()] as f32).ln(),
+            ..*term
+        };
+        Profiles::new(
+            &Sparse::from_rows(shares.columns(), shares.iter().map(|terms| terms.iter().map(weigh))),
+            Vec::new(),
+        )
     }
 
     /// Multinomial naive Bayes: `ln P(label) + Σ x · ln((n + α) / (N + α · features))`, where `n` is the term's
@@ -91,7 +101,10 @@ impl Profiles {
         let constant = |(label, [bias, floor]): (usize, &[f32; 2])| Entry::new(label, bias + floor * mass);
         let mut scores: Vec<Entry> = self.constants.iter().enumerate().map(constant).collect();
         for term in vector {
-            self.weights.postings(term.index()).iter().for_each(|weight| scores[weight.index()].value += term.value * weight.value);
+            self.weights
+                .postings(term.index())
+                .iter()
+                .for_each(|weight| scores[weight.index()].value += term.value * weight.value);
         }
         scores.retain(|score| score.value.is_finite());
         keep_best(&mut scores, top);

@@ -27,6 +27,15 @@ pub struct Reasons {
 }
 
 impl Ranker {
+    pub fn keeps_documents(&self) -> bool {
+        self.scorer.knn().is_some()
+    }
+
+    /// The nearest training documents, by their place among the examples, where the method keeps them.
+    pub fn neighbours(&self, counts: &Counts, document: u32) -> Vec<Entry> {
+        self.scorer.knn().map_or_else(Vec::new, |knn| knn.neighbours(self.space.vectors(counts, &[document]).row(0)))
+    }
+
     /// Why `label` scores as it does for one document of `terms`, which `counts` counted.
     pub fn reasons(&self, terms: &Terms, counts: &Counts, document: u32, label: u32) -> Reasons {
         let vectors = self.space.vectors(counts, &[document]);
@@ -34,7 +43,8 @@ impl Ranker {
         let linear = self.scorer.linear_terms(vector, label);
         let adds_up = linear.is_some() && !matches!(self.scorer, Scorer::Blend(_));
         let (weights, bias) = linear.unwrap_or_else(|| (self.scorer.similarity_terms(vector, label), 0.0));
-        let share = |(term, weight): (&Entry, f32)| (self.space.dictionary.keys()[term.index()], (term.value * weight, 0.0f32));
+        let share =
+            |(term, weight): (&Entry, f32)| (self.space.dictionary.keys()[term.index()], (term.value * weight, 0.0f32));
         let mut features: FxHashMap<u64, (f32, f32)> = vector.iter().zip(weights).map(share).collect();
 
         // A 4-gram or a pair comes from several words, which share what it gives.

@@ -25,9 +25,18 @@ pub enum Scorer {
 
 impl Scorer {
     /// Row `i` of the lesson is `examples.documents[i]`.
-    pub fn fit(lesson: Lesson, examples: Examples, space: &Space, settings: &RankSettings, progress: &Progress) -> Result<Scorer> {
+    pub fn fit(
+        lesson: Lesson,
+        examples: Examples,
+        space: &Space,
+        settings: &RankSettings,
+        progress: &Progress,
+    ) -> Result<Scorer> {
         let knn = || match settings.weighting {
-            Weighting::Bm25 => Knn::fit(Lesson { vectors: &space.saturated_counts(examples.counts, examples.documents), ..lesson }, settings),
+            Weighting::Bm25 => Knn::fit(
+                Lesson { vectors: &space.saturated_counts(examples.counts, examples.documents), ..lesson },
+                settings,
+            ),
             _ => Knn::fit(lesson, settings),
         };
         let cfc = || Profiles::cfc(lesson, settings.b as f32);
@@ -94,6 +103,15 @@ impl Scorer {
         }
     }
 
+    pub fn knn(&self) -> Option<&Knn> {
+        match self {
+            Scorer::Knn(knn) => Some(knn),
+            Scorer::Vote(members) => Some(&members.0),
+            Scorer::Blend(blend) => Some(blend.knn()),
+            _ => None,
+        }
+    }
+
     pub fn method(&self) -> Method {
         match self {
             Scorer::Svm(_) | Scorer::Kernel(_) => Method::Svm,
@@ -130,7 +148,9 @@ impl Scorer {
             Scorer::Kernel(svm) => svm.save(out),
             Scorer::Knn(knn) => knn.save(out),
             Scorer::Profiles(_, profiles) => profiles.save(out),
-            Scorer::Vote(members) => members.0.save(out).and_then(|()| members.1.save(out)).and_then(|()| members.2.save(out)),
+            Scorer::Vote(members) => {
+                members.0.save(out).and_then(|()| members.1.save(out)).and_then(|()| members.2.save(out))
+            }
             Scorer::Blend(blend) => blend.save(out),
         }
     }
@@ -141,7 +161,8 @@ impl Scorer {
             (Method::Svm, true) => Scorer::Kernel(KernelSvm::load(from, features)?),
             (Method::Knn, _) => Scorer::Knn(Knn::load(from, features)?),
             (Method::Vote, _) => {
-                let (knn, cfc, bayes) = (Knn::load(from, features)?, Profiles::load(from, features)?, Profiles::load(from, features)?);
+                let (knn, cfc, bayes) =
+                    (Knn::load(from, features)?, Profiles::load(from, features)?, Profiles::load(from, features)?);
                 ensure!(knn.labels() == cfc.labels() && knn.labels() == bayes.labels(), "the vote's members differ");
                 Scorer::Vote(Box::new((knn, cfc, bayes)))
             }
@@ -153,7 +174,8 @@ impl Scorer {
 
 /// A label's score is its number of votes, less a fraction that grows with its mean rank.
 pub fn count_votes(ballots: &[Vec<Entry>]) -> Vec<Entry> {
-    let mut votes: Vec<(u32, usize)> = ballots.iter().flat_map(|ballot| ballot.iter().map(|label| label.id).zip(0..)).collect();
+    let mut votes: Vec<(u32, usize)> =
+        ballots.iter().flat_map(|ballot| ballot.iter().map(|label| label.id).zip(0..)).collect();
     votes.sort_unstable();
     let score = |votes: &[(u32, usize)]| {
         let mean_rank = votes.iter().map(|vote| vote.1).sum::<usize>() as f32 / votes.len() as f32;

@@ -129,8 +129,14 @@ impl RankSettings {
 
     pub fn validate(&self) -> Result<()> {
         let values = [self.c, self.cost, self.gamma, self.degree.into(), self.k.into(), self.b, self.smoothing];
-        for (Parameter { name, bounds, .. }, value) in [C, COST, GAMMA, DEGREE, K, B, SMOOTHING].into_iter().zip(values) {
-            ensure!(bounds.contains(&value), "`{name}` is {value}; it must be from {} to {}", bounds.start(), bounds.end());
+        for (Parameter { name, bounds, .. }, value) in [C, COST, GAMMA, DEGREE, K, B, SMOOTHING].into_iter().zip(values)
+        {
+            ensure!(
+                bounds.contains(&value),
+                "`{name}` is {value}; it must be from {} to {}",
+                bounds.start(),
+                bounds.end()
+            );
         }
         ensure!(self.kernel == Kernel::Linear || self.method == Method::Svm, "`kernel` needs the method `svm`");
         Ok(())

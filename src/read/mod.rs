@@ -50,6 +50,11 @@ impl Reader {
         Reader { settings: settings.clone(), ocr_language: ocr_language.map(Into::into), workers: Default::default() }
     }
 
+    /// In bytes.
+    pub fn largest_file(&self) -> u64 {
+        settings::megabytes(self.settings.max_file_mb)
+    }
+
     /// Loads and hashes a file. What is no document, or too large, is refused from its first bytes.
     pub fn open(&self, path: &Path) -> Result<Source, Unread> {
         Source::open(path, &self.settings)

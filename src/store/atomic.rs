@@ -33,10 +33,15 @@ impl Staged {
 pub fn commit_all(files: Vec<Staged>) -> Result<()> {
     let mut folders = BTreeSet::new();
     for Staged { temporary, path } in files {
-        temporary.persist(&path).map_err(|failure| failure.error).with_context(|| format!("cannot write {}", path.display()))?;
+        temporary
+            .persist(&path)
+            .map_err(|failure| failure.error)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         folders.insert(folder_of(&path).to_owned());
     }
-    folders.iter().try_for_each(|folder| system::sync_folder(folder).with_context(|| format!("cannot write in {}", folder.display())))
+    folders.iter().try_for_each(|folder| {
+        system::sync_folder(folder).with_context(|| format!("cannot write in {}", folder.display()))
+    })
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -5,12 +5,14 @@ mod atomic;
 mod container;
 mod mark;
 mod stamp;
+mod strings;
 
 pub use array::Array;
 pub use atomic::{Access, Staged, check_writable, commit_all, create_dir, stage, write_atomic};
 pub use container::{Loading, Reader, Stored, Writer, load, stage_container};
 pub use mark::{Kind, is_ours};
 pub use stamp::Stamp;
+pub use strings::Strings;
 
 /// Identifies a file by its bytes.
 pub type ContentHash = u128;

@@ -5,8 +5,20 @@ use std::ops::Range;
 /// No word can start with this, so it marks a general term.
 pub const OPENER: char = '<';
 
-const MONTHS: [&str; 12] =
-    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
 const SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const CURRENCIES: [&str; 8] = ["EUR", "USD", "GBP", "CHF", "CZK", "PLN", "Kč", "zł"];
 const SPACES: [char; 2] = [' ', '\u{a0}'];
@@ -19,7 +31,9 @@ pub fn add_terms(text: &str, span: Range<usize>, emit: &mut impl FnMut(&str)) {
         return;
     }
     let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
-    if after.starts_with("://") || (word.eq_ignore_ascii_case("www") && after.starts_with('.') && !before.ends_with('/')) {
+    if after.starts_with("://")
+        || (word.eq_ignore_ascii_case("www") && after.starts_with('.') && !before.ends_with('/'))
+    {
         emit("<url>");
     } else if after.strip_prefix('@').is_some_and(starts_with_domain) {
         emit("<mail>");
@@ -50,7 +64,8 @@ fn is_price(before: &str, from_number: &str) -> bool {
     let length = from_number.bytes().take(24).take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',')).count();
     let before = before.strip_suffix(SPACES).unwrap_or(before);
     let after = from_number[length..].strip_prefix(SPACES).unwrap_or(&from_number[length..]);
-    let currency_follows = |code: &&str| after.strip_prefix(code).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+    let currency_follows =
+        |code: &&str| after.strip_prefix(code).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
     before.ends_with(SIGNS)
         || after.strip_prefix(SIGNS).is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
         || CURRENCIES.iter().any(|code| before.ends_with(code) || currency_follows(code))
@@ -72,12 +87,15 @@ fn is_numeric_date(text: &str) -> bool {
 /// `3 March`, `Mar 3rd`.
 fn is_day_of_month(before: &str, word: &str, after: &str) -> bool {
     let is_month = |name: &[u8]| {
-        let spells = |month: &str| name.eq_ignore_ascii_case(&month.as_bytes()[..if name.len() == 3 { 3 } else { month.len() }]);
+        let spells =
+            |month: &str| name.eq_ignore_ascii_case(&month.as_bytes()[..if name.len() == 3 { 3 } else { month.len() }]);
         name.first().is_some_and(u8::is_ascii_uppercase) && MONTHS.into_iter().any(spells)
     };
     let letters = |bytes: &mut dyn Iterator<Item = u8>| bytes.take(10).take_while(u8::is_ascii_alphabetic).count();
     let day = word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']);
     day.len() <= 2
         && (after.strip_prefix(' ').is_some_and(|next| is_month(&next.as_bytes()[..letters(&mut next.bytes())]))
-            || before.strip_suffix(' ').is_some_and(|last| is_month(&last.as_bytes()[last.len() - letters(&mut last.bytes().rev())..])))
+            || before
+                .strip_suffix(' ')
+                .is_some_and(|last| is_month(&last.as_bytes()[last.len() - letters(&mut last.bytes().rev())..])))
 }

@@ -120,7 +120,9 @@ pub struct Patterns(Vec<(String, Regex)>);
 
 impl Patterns {
     pub(super) fn terms_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().flat_map(move |(term, pattern)| pattern.find_iter(text).filter(|found| !found.is_empty()).map(move |_| term.as_str()))
+        self.0.iter().flat_map(move |(term, pattern)| {
+            pattern.find_iter(text).filter(|found| !found.is_empty()).map(move |_| term.as_str())
+        })
     }
 }
 
@@ -129,7 +131,8 @@ impl TryFrom<BTreeMap<String, String>> for Patterns {
 
     fn try_from(named: BTreeMap<String, String>) -> Result<Patterns> {
         let compile = |(name, pattern): (String, String)| {
-            let pattern = Regex::new(&pattern).with_context(|| format!("the pattern `{name}` is not a regular expression"))?;
+            let pattern =
+                Regex::new(&pattern).with_context(|| format!("the pattern `{name}` is not a regular expression"))?;
             Ok((format!("<{name}>"), pattern))
         };
         named.into_iter().map(compile).collect::<Result<_>>().map(Patterns)
@@ -138,6 +141,10 @@ impl TryFrom<BTreeMap<String, String>> for Patterns {
 
 impl From<Patterns> for BTreeMap<String, String> {
     fn from(patterns: Patterns) -> Self {
-        patterns.0.into_iter().map(|(term, pattern)| (term[1..term.len() - 1].to_owned(), pattern.to_string())).collect()
+        patterns
+            .0
+            .into_iter()
+            .map(|(term, pattern)| (term[1..term.len() - 1].to_owned(), pattern.to_string()))
+            .collect()
     }
 }

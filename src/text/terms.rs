@@ -47,7 +47,11 @@ pub fn fold(word: &str) -> CompactString {
         return folded;
     }
     // The Turkish dotted capital would otherwise keep a combining dot.
-    let visible = word.chars().filter(|&letter| !is_invisible(letter)).nfkc().map(|letter| if letter == 'İ' { 'i' } else { letter });
+    let visible = word
+        .chars()
+        .filter(|&letter| !is_invisible(letter))
+        .nfkc()
+        .map(|letter| if letter == 'İ' { 'i' } else { letter });
     visible.default_case_fold().nfc().collect()
 }
 
@@ -89,7 +93,9 @@ impl Terms {
             let mut translations = FxHashMap::default();
             for (tokens, language) in documents.iter_mut().zip(languages) {
                 let Some(language) = language else { continue };
-                let (analyser, ids) = translations.entry(language).or_insert_with(|| (Analyser::new(rules, language), FxHashMap::default()));
+                let (analyser, ids) = translations
+                    .entry(language)
+                    .or_insert_with(|| (Analyser::new(rules, language), FxHashMap::default()));
                 for id in &mut tokens.ids {
                     *id = *ids.entry(*id).or_insert_with(|| {
                         terms.push(analyser.term(terms[*id as usize].spelling.clone()).0);
@@ -154,13 +160,16 @@ impl<'a> Analyser<'a> {
         let stemmer = language.stemmer().filter(|_| rules.stemming);
         let stop_bit = if rules.stop_words { language.bit() } else { 0 };
         let mut analyser = Analyser { rules, stop_bit, stemmer, synonyms: FxHashMap::default() };
-        analyser.synonyms = rules.synonyms.iter().map(|(word, first)| (analyser.stem(word), analyser.stem(first))).collect();
+        analyser.synonyms =
+            rules.synonyms.iter().map(|(word, first)| (analyser.stem(word), analyser.stem(first))).collect();
         analyser
     }
 
     fn stem(&self, folded: &str) -> CompactString {
         match &self.stemmer {
-            Some(stemmer) if !folded.bytes().any(|byte| byte.is_ascii_digit() || byte == b'<') => stemmer.stem(folded).into(),
+            Some(stemmer) if !folded.bytes().any(|byte| byte.is_ascii_digit() || byte == b'<') => {
+                stemmer.stem(folded).into()
+            }
             _ => folded.into(),
         }
     }
@@ -169,7 +178,8 @@ impl<'a> Analyser<'a> {
     fn term(&self, spelling: CompactString) -> (Term, u32) {
         let folded = fold(&spelling);
         let stop_lists = stop_lists_with(&folded);
-        let dropped = folded.is_empty() || stop_lists & self.stop_bit != 0 || self.rules.own_stop_words.contains(folded.as_str());
+        let dropped =
+            folded.is_empty() || stop_lists & self.stop_bit != 0 || self.rules.own_stop_words.contains(folded.as_str());
         let stem = self.stem(&folded);
         let stem = self.synonyms.get(&stem).cloned().unwrap_or(stem);
         (Term { hash: xxh3_64(stem.as_bytes()), spelling, folded, stem, dropped }, stop_lists)

@@ -32,7 +32,8 @@ fn hindi_words_stay_whole_and_chinese_gives_pairs() {
 
 #[test]
 fn general_terms_are_added() {
-    let general = |text| stems(text, "en").into_iter().filter(|stem| stem.starts_with('<')).collect::<Vec<_>>().join(" ");
+    let general =
+        |text| stems(text, "en").into_iter().filter(|stem| stem.starts_with('<')).collect::<Vec<_>>().join(" ");
     assert_eq!(general("due 2023-04-01"), "<date> <year>");
     assert_eq!(general("1. 4. 2023, or March 3rd"), "<date> <year> <date>");
     assert_eq!(general("$1,999.50 or 45,00 € or 120 Kč"), "<price> <price> <price>");

@@ -22,7 +22,13 @@ impl Fields {
 
     pub fn for_folders(corpus: &Terms) -> Fields {
         let words: usize = corpus.documents.iter().map(|tokens| tokens.body().len()).sum();
-        Fields([1.0, crate::knob("LEAD", 0.5), if words < crate::knob("GW", GRAMS_BELOW_WORDS as f32) as usize { crate::knob("GRAM", 1.0) } else { 0.0 }, crate::knob("FPAIR", 0.0), 0.3])
+        Fields([
+            1.0,
+            crate::knob("LEAD", 0.5),
+            if words < crate::knob("GW", GRAMS_BELOW_WORDS as f32) as usize { crate::knob("GRAM", 1.0) } else { 0.0 },
+            crate::knob("FPAIR", 0.0),
+            0.3,
+        ])
     }
 
     pub fn for_keywords() -> Fields {
@@ -73,14 +79,18 @@ impl Counts {
         let dictionary = Dictionary::new(keys);
 
         let ids_in = |field: Field| -> Vec<u32> {
-            let id = |(&hash, &used): (&u64, &u8)| (used & bit(field) != 0).then(|| dictionary.find(field.key(hash))).flatten().unwrap_or(0);
+            let id = |(&hash, &used): (&u64, &u8)| {
+                (used & bit(field) != 0).then(|| dictionary.find(field.key(hash))).flatten().unwrap_or(0)
+            };
             hashes.par_iter().zip(&used).with_min_len(PARALLEL_TERMS).map(id).collect()
         };
         let [stem_ids, lead_ids, name_ids] = [Field::Stems, Field::Lead, Field::Name].map(ids_in);
         let gram_rows = if fields.has(Field::Grams) { terms.terms.len() } else { 0 };
         let gram_ids = Sparse::build((gram_rows, dictionary.keys().len()), 8 * gram_rows, |(), term, row| {
             if used[term] & bit(Field::Grams) != 0 {
-                add_grams(&terms.terms[term], |key| row.extend(dictionary.find(key).map(|id| Entry { id, value: 1.0 })));
+                add_grams(&terms.terms[term], |key| {
+                    row.extend(dictionary.find(key).map(|id| Entry { id, value: 1.0 }))
+                });
             }
         });
 
@@ -92,14 +102,19 @@ impl Counts {
                     Field::Stems => tally.ids.extend(words.map(|word| stem_ids[word])),
                     Field::Lead => tally.ids.extend(words.map(|word| lead_ids[word])),
                     Field::Name => tally.ids.extend(words.map(|word| name_ids[word])),
-                    Field::Grams => words.for_each(|word| tally.ids.extend(gram_ids.row(word).iter().map(|gram| gram.id))),
+                    Field::Grams => {
+                        words.for_each(|word| tally.ids.extend(gram_ids.row(word).iter().map(|gram| gram.id)))
+                    }
                     Field::Pairs => tally.ids.extend(pair_keys(tokens, &hashes).filter_map(|key| dictionary.find(key))),
                 }
             }
             tally.drain_into(row);
         };
-        let words_counted = |tokens| Field::ALL.into_iter().filter(|&field| fields.has(field)).map(move |field| words_in(tokens, field).len());
-        let expected = terms.documents.iter().flat_map(words_counted).sum::<usize>() * if gram_rows > 0 { 3 } else { 1 };
+        let words_counted = |tokens| {
+            Field::ALL.into_iter().filter(|&field| fields.has(field)).map(move |field| words_in(tokens, field).len())
+        };
+        let expected =
+            terms.documents.iter().flat_map(words_counted).sum::<usize>() * if gram_rows > 0 { 3 } else { 1 };
         let rows = Sparse::build((terms.documents.len(), dictionary.keys().len()), expected, fill);
         Counts { fields, dictionary, rows }
     }
@@ -107,7 +122,8 @@ impl Counts {
     /// These documents, with a dictionary of their own.
     pub fn select(&self, documents: &[u32]) -> Counts {
         let (rows, used) = self.rows.compact(documents);
-        let dictionary = Dictionary::new(used.iter().map(|&feature| self.dictionary.keys()[feature as usize]).collect());
+        let dictionary =
+            Dictionary::new(used.iter().map(|&feature| self.dictionary.keys()[feature as usize]).collect());
         Counts { fields: self.fields, dictionary, rows }
     }
 
@@ -179,7 +195,9 @@ pub fn keys_by_position(terms: &Terms, document: usize, fields: Fields) -> Vec<(
     for field in Field::ALL.into_iter().filter(|&field| fields.has(field)) {
         let words = words_in(&terms.documents[document], field);
         match field {
-            Field::Stems | Field::Lead | Field::Name => keys.extend(words.iter().map(|&word| (field.key(term(word).hash), word))),
+            Field::Stems | Field::Lead | Field::Name => {
+                keys.extend(words.iter().map(|&word| (field.key(term(word).hash), word)))
+            }
             Field::Grams => words.iter().for_each(|&word| add_grams(term(word), |key| keys.push((key, word)))),
             Field::Pairs => {
                 for pair in words.windows(2) {

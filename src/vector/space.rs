@@ -53,7 +53,8 @@ impl Space {
             Weighting::Auto | Weighting::Tfidf => ((1.0 + total) / (1.0 + frequency)).ln() + 1.0,
             Weighting::Bm25 => (1.0 + (total - frequency + 0.5).max(0.0) / (frequency + 0.5)).ln(),
         };
-        let telling = classes.filter(|_| weighting == Weighting::Auto).map(|classes| how_telling(counts, documents, classes));
+        let telling =
+            classes.filter(|_| weighting == Weighting::Auto).map(|classes| how_telling(counts, documents, classes));
         let frequencies = counts.rows.column_counts(documents);
         let low_rarities: Vec<f32> = (0..64).map(|frequency| rarity(frequency as f32)).collect();
         let (mut keys, mut weights) = (Vec::new(), Vec::new());
@@ -71,10 +72,17 @@ impl Space {
             }
         }
         let mean_length = match weighting {
-            Weighting::Bm25 => documents.iter().map(|&document| length(counts, document as usize)).sum::<f32>() / total.max(1.0),
+            Weighting::Bm25 => {
+                documents.iter().map(|&document| length(counts, document as usize)).sum::<f32>() / total.max(1.0)
+            }
             _ => 0.0,
         };
-        let shape = Shape { weighting, fields: counts.fields, unseen: crate::knob("UNSEEN", 1.0) * (once_seen_weight / once_seen) as f32, mean_length };
+        let shape = Shape {
+            weighting,
+            fields: counts.fields,
+            unseen: crate::knob("UNSEEN", 1.0) * (once_seen_weight / once_seen) as f32,
+            mean_length,
+        };
         Space { shape, dictionary: Dictionary::new(keys), weights: weights.into() }
     }
 
@@ -140,7 +148,10 @@ impl Space {
             let document = documents[position] as usize;
             let damp = self.damping(counts, document);
             row.extend(counts.rows.row(document).iter().filter_map(|entry| {
-                Some(Entry { id: self.dictionary.find(counts.dictionary.keys()[entry.index()])?, value: damp(entry.value) })
+                Some(Entry {
+                    id: self.dictionary.find(counts.dictionary.keys()[entry.index()])?,
+                    value: damp(entry.value),
+                })
             }));
         })
     }
@@ -150,7 +161,9 @@ impl Space {
         static LOGS: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
         let (weighting, logs) = (self.shape.weighting, &*LOGS);
         let half_way = match weighting {
-            Weighting::Bm25 => BM25_K1 * (1.0 - BM25_B + BM25_B * length(counts, document) / self.shape.mean_length.max(1.0)),
+            Weighting::Bm25 => {
+                BM25_K1 * (1.0 - BM25_B + BM25_B * length(counts, document) / self.shape.mean_length.max(1.0))
+            }
             _ => 0.0,
         };
         move |count| match weighting {
@@ -189,7 +202,9 @@ fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32>
             }
         }
         let scale = documents.len() as f32 / present / members.len() as f32;
-        let added = |frequency: usize| [frequency as f32 * scale, x_ln_x(frequency as f32 * scale + smoothing) - x_ln_x(smoothing)];
+        let added = |frequency: usize| {
+            [frequency as f32 * scale, x_ln_x(frequency as f32 * scale + smoothing) - x_ln_x(smoothing)]
+        };
         let by_frequency: Vec<[f32; 2]> = (0..=members.len()).map(added).collect();
         for &feature in &seen[..distinct] {
             let [n, n_ln_n] = by_frequency[std::mem::take(&mut frequencies[feature as usize]) as usize];

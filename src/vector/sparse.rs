@@ -244,7 +244,8 @@ impl Stored for Sparse {
     }
 
     fn load(from: &mut Reader) -> Result<Sparse> {
-        let (columns, starts, entries): (usize, Array<u64>, Array<Entry>) = (from.value()?, from.array()?, from.array()?);
+        let (columns, starts, entries): (usize, Array<u64>, Array<Entry>) =
+            (from.value()?, from.array()?, from.array()?);
         ensure!(starts.is_sorted() && starts.last() == Some(&(entries.len() as u64)), "a matrix's rows overlap");
         let highest = entries.iter().fold(0, |highest, entry| highest.max(entry.id));
         ensure!(entries.is_empty() || (highest as usize) < columns, "a matrix entry is out of range");

@@ -33,7 +33,11 @@ pub fn text(topic: &str, seed: u64) -> String {
         let words: Vec<&str> = list.split_whitespace().collect();
         words[random.usize(..words.len())]
     };
-    let sentences: Vec<String> = (0..6).map(|_| format!("The {} and the {} of this {} is in a {}.", pick(words), pick(words), pick(FILLER), pick(words))).collect();
+    let sentences: Vec<String> = (0..6)
+        .map(|_| {
+            format!("The {} and the {} of this {} is in a {}.", pick(words), pick(words), pick(FILLER), pick(words))
+        })
+        .collect();
     format!("{} Item {topic}{seed}x.\n", sentences.join(" "))
 }
 
@@ -57,7 +61,9 @@ impl Sandbox {
     /// With `tree/Bank`, `tree/Shop`, `tree/Sport/Tennis` and `tree/Sport/Football` trained, and an empty `inbox`.
     pub fn trained() -> Sandbox {
         let sandbox = Sandbox::new();
-        for (folder, topic) in [("Bank", "bank"), ("Shop", "shop"), ("Sport/Tennis", "tennis"), ("Sport/Football", "football")] {
+        for (folder, topic) in
+            [("Bank", "bank"), ("Shop", "shop"), ("Sport/Tennis", "tennis"), ("Sport/Football", "football")]
+        {
             sandbox.fill(&format!("tree/{folder}"), topic, 12);
         }
         fs::create_dir(sandbox.path("inbox")).unwrap();
@@ -106,7 +112,13 @@ impl Sandbox {
     }
 
     pub fn run_with_input(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
         child.wait_with_output().unwrap().into()
     }
@@ -145,7 +157,8 @@ impl Sandbox {
 }
 
 pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let files = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let files =
+        walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     files.map(|file| (file.path().strip_prefix(folder).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
 }
 

@@ -72,10 +72,17 @@ struct Spelt {
 
 impl TaggedCorpus {
     /// `path` names the corpus in messages. An empty `vocabulary` path means none.
-    pub fn read(path: &Path, batches: Batches, vocabulary: &Path, text: &TextSettings, progress: &Progress) -> Result<TaggedCorpus> {
+    pub fn read(
+        path: &Path,
+        batches: Batches,
+        vocabulary: &Path,
+        text: &TextSettings,
+        progress: &Progress,
+    ) -> Result<TaggedCorpus> {
         let place = |id: &str, line: u64| if line == 0 { id.to_owned() } else { format!("{}:{line}", path.display()) };
         let patterns = text.compiled_patterns()?;
-        let (mut collector, mut spelt, mut left_out) = (WordCollector::new(&patterns), Spelt::default(), LeftOut::default());
+        let (mut collector, mut spelt, mut left_out) =
+            (WordCollector::new(&patterns), Spelt::default(), LeftOut::default());
         let mut places = Vec::new();
         progress.start("reading", 0);
         for_each_batch(batches, |mut batch| {
@@ -148,8 +155,18 @@ impl Spelt {
     /// `Tariffs` and `tariffs.` are one label, in its commonest spelling. Codes and addresses must match exactly.
     fn own_concepts(&self) -> Resolved {
         let uses = self.uses();
-        let key = |label: &str| if label.contains(|letter: char| letter.is_ascii_digit() || letter == '/') { label.to_owned() } else { fold(label).to_string() };
-        let mut spellings: Vec<_> = self.numbers.iter().map(|(label, &number)| (key(label), Reverse(uses[number as usize]), label, number)).collect();
+        let key = |label: &str| {
+            if label.contains(|letter: char| letter.is_ascii_digit() || letter == '/') {
+                label.to_owned()
+            } else {
+                fold(label).to_string()
+            }
+        };
+        let mut spellings: Vec<_> = self
+            .numbers
+            .iter()
+            .map(|(label, &number)| (key(label), Reverse(uses[number as usize]), label, number))
+            .collect();
         spellings.sort_unstable();
         let (mut concepts, mut concept_of) = (Vec::new(), vec![None; spellings.len()]);
         for same in spellings.chunk_by(|a, b| a.0 == b.0) {
@@ -166,7 +183,9 @@ impl Spelt {
             found[number as usize] = vocabulary.find(label);
             match found[number as usize] {
                 None => left_out.unmatched.push((label.clone(), uses[number as usize])),
-                Some(concept) if vocabulary.concepts[concept].deprecated => left_out.deprecated_uses += uses[number as usize],
+                Some(concept) if vocabulary.concepts[concept].deprecated => {
+                    left_out.deprecated_uses += uses[number as usize]
+                }
                 Some(_) => {}
             }
         }
@@ -182,10 +201,14 @@ impl Spelt {
             left_out.commonest_unmatched()
         );
         let mut position = vec![None; vocabulary.concepts.len()];
-        let mut concepts: Vec<(usize, Concept)> = vocabulary.concepts.into_iter().enumerate().filter(|(_, concept)| !concept.deprecated).collect();
+        let mut concepts: Vec<(usize, Concept)> =
+            vocabulary.concepts.into_iter().enumerate().filter(|(_, concept)| !concept.deprecated).collect();
         concepts.sort_by(|a, b| a.1.id.cmp(&b.1.id));
         concepts.iter().enumerate().for_each(|(new, (old, _))| position[*old] = Some(new as u32));
-        Ok((concepts.into_iter().map(|(_, concept)| concept).collect(), found.into_iter().map(|concept| position[concept?]).collect()))
+        Ok((
+            concepts.into_iter().map(|(_, concept)| concept).collect(),
+            found.into_iter().map(|concept| position[concept?]).collect(),
+        ))
     }
 }
 

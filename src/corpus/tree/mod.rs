@@ -65,7 +65,11 @@ impl TreeCorpus {
                         corpus.cached += usize::from(file.cached);
                         corpus.documents.push(Filed { path, class: folder.class.clone(), stamp, hash });
                     }
-                    _ => corpus.unlearnt.push(Unlearnt { path, stamp: file.stamp, why: file.text.as_ref().err().cloned() }),
+                    _ => corpus.unlearnt.push(Unlearnt {
+                        path,
+                        stamp: file.stamp,
+                        why: file.text.as_ref().err().cloned(),
+                    }),
                 }
             }
             words.add(&texts);

@@ -43,10 +43,18 @@ impl Vocabulary {
     pub fn read(path: &Path, language: Option<&str>) -> Result<Vocabulary> {
         let entries = read_entries(path).map_err(|error| in_file(path, error))?;
         let languages = entry::languages_by_preference(&entries, language);
-        let mut index = Index::with_capacity(2 * entries.len());
-        let mut concepts = Vec::with_capacity(entries.len());
-        for (at, entry) in entries.into_iter().enumerate() {
-            let (concept, foreign) = entry.into_concept(&languages);
+        Ok(Vocabulary::indexed(entries.into_iter().map(|entry| entry.into_concept(&languages))))
+    }
+
+    pub fn of(concepts: impl Iterator<Item = Concept>) -> Vocabulary {
+        Vocabulary::indexed(concepts.map(|concept| (concept, Vec::new())))
+    }
+
+    /// Takes each concept with its names in other languages.
+    fn indexed(entries: impl Iterator<Item = (Concept, Vec<entry::Name>)>) -> Vocabulary {
+        let mut index = Index::with_capacity(2 * entries.size_hint().0);
+        let mut concepts = Vec::with_capacity(entries.size_hint().0);
+        for (at, (concept, foreign)) in entries.enumerate() {
             let mut add = |key: &str, kind| index.add(key, kind, at, concept.deprecated);
             add(&concept.id, Kind::Id);
             add(&concept.name, Kind::Name);
@@ -57,7 +65,7 @@ impl Vocabulary {
             }
             concepts.push(concept);
         }
-        Ok(Vocabulary { concepts, index })
+        Vocabulary { concepts, index }
     }
 
     /// The position in `concepts` of the one that a label means: by id, notation, preferred name, then alternative

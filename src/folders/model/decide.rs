@@ -94,7 +94,13 @@ impl Step {
     fn new(level: usize, class: usize, verdict: Option<&Verdict>, so_far: f32) -> Step {
         match verdict {
             None => Step { level, class, confidence: so_far, familiar: true, baseless: false },
-            Some(verdict) => Step { level, class, confidence: so_far * verdict.probabilities[class], familiar: verdict.familiar, baseless: verdict.baseless },
+            Some(verdict) => Step {
+                level,
+                class,
+                confidence: so_far * verdict.probabilities[class],
+                familiar: verdict.familiar,
+                baseless: verdict.baseless,
+            },
         }
     }
 
@@ -131,7 +137,11 @@ impl FolderModel {
         for (number, level) in self.levels.iter().enumerate() {
             let arrived = std::mem::take(&mut arrivals[number]);
             let rows: Vec<u32> = arrived.iter().map(|&(place, _)| documents[place]).collect();
-            let verdicts = level.classifier.as_ref().filter(|_| !rows.is_empty()).map(|classifier| classifier.verdicts(counts, &rows));
+            let verdicts = level
+                .classifier
+                .as_ref()
+                .filter(|_| !rows.is_empty())
+                .map(|classifier| classifier.verdicts(counts, &rows));
             for (at, (place, before)) in arrived.into_iter().enumerate() {
                 let (trail, verdict) = (&mut trails[place], verdicts.as_ref().map(|verdicts| &verdicts[at]));
                 let so_far = before.map_or(1.0, |before| trail[before].0.confidence);
@@ -145,24 +155,38 @@ impl FolderModel {
                 }
             }
         }
-        let conclude = |(trail, &document): (Trail, &u32)| self.conclude(&trail, counts.stems(document as usize).is_empty(), policy);
+        let conclude = |(trail, &document): (Trail, &u32)| {
+            self.conclude(&trail, counts.stems(document as usize).is_empty(), policy)
+        };
         Ok(trails.into_par_iter().zip(documents).with_min_len(64).map(conclude).collect())
     }
 
     fn conclude(&self, trail: &Trail, is_empty: bool, policy: &Policy) -> Decision {
         if is_empty {
-            return Decision { folder: None, confidence: 0.0, doubt: Some(Doubt::TooFewWords), guesses: Vec::new(), path: Vec::new() };
+            return Decision {
+                folder: None,
+                confidence: 0.0,
+                doubt: Some(Doubt::TooFewWords),
+                guesses: Vec::new(),
+                path: Vec::new(),
+            };
         }
         let class = |step: &Step| &self.levels[step.level].classes[step.class];
         let mut ends: Vec<usize> = (0..trail.len()).filter(|&at| class(&trail[at].0).level.is_none()).collect();
         ends.sort_by(|&a, &b| trail[b].0.confidence.total_cmp(&trail[a].0.confidence));
-        let guess = |&end: &usize| Guess { folder: class(&trail[end].0).folder.clone(), confidence: trail[end].0.confidence };
+        let guess =
+            |&end: &usize| Guess { folder: class(&trail[end].0).folder.clone(), confidence: trail[end].0.confidence };
         let guesses: Vec<Guess> = ends.iter().take(GUESSES).map(guess).collect();
-        let mut path: Vec<Step> = std::iter::successors(ends.first().copied(), |&at| trail[at].1).map(|at| trail[at].0).collect();
+        let mut path: Vec<Step> =
+            std::iter::successors(ends.first().copied(), |&at| trail[at].1).map(|at| trail[at].0).collect();
         path.reverse();
 
         let cut = policy.min_confidence.unwrap_or(self.common.cut);
-        let stop = path.iter().enumerate().find_map(|(at, step)| Some((at, step.doubt(&self.levels, cut)?))).filter(|_| !policy.all);
+        let stop = path
+            .iter()
+            .enumerate()
+            .find_map(|(at, step)| Some((at, step.doubt(&self.levels, cut)?)))
+            .filter(|_| !policy.all);
         let mut taken = &path[..stop.map_or(path.len(), |(at, _)| at)];
         // Passing through single classes is no sign that the document belongs there at all.
         if taken.iter().all(|step| self.levels[step.level].classifier.is_none()) && stop.is_some() {

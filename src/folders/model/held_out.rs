@@ -41,7 +41,10 @@ type LevelAnswers = (Vec<(u32, u32)>, Vec<(u32, Verdict)>);
 impl HeldOut {
     pub(super) fn new(levels: &[Level], answers: Vec<LevelAnswers>) -> HeldOut {
         let by_document = |(members, verdicts): LevelAnswers| -> FxHashMap<u32, (usize, Verdict)> {
-            verdicts.into_iter().map(|(place, verdict)| (members[place as usize].0, (members[place as usize].1 as usize, verdict))).collect()
+            verdicts
+                .into_iter()
+                .map(|(place, verdict)| (members[place as usize].0, (members[place as usize].1 as usize, verdict)))
+                .collect()
         };
         let mut answers: Vec<_> = answers.into_iter().map(by_document).collect();
         let top = levels.iter().position(|level| level.classifier.is_some()).unwrap_or(0);
@@ -83,7 +86,8 @@ impl HeldOut {
                 if !right || step.doubt(levels, cut).is_some() {
                     break;
                 }
-                (confidence, moved, right) = (step.confidence, moved || answer.verdict.is_some(), step.class == answer.filed);
+                (confidence, moved, right) =
+                    (step.confidence, moved || answer.verdict.is_some(), step.class == answer.filed);
             }
             estimate.moved += usize::from(moved);
             estimate.moved_right += usize::from(moved && right);

@@ -63,7 +63,13 @@ struct Outline {
 }
 
 /// Learns from these documents of the training set.
-pub fn learn(training: Training, documents: &[u32], settings: &FolderSettings, folds: Folds, progress: &Progress) -> Result<Learnt> {
+pub fn learn(
+    training: Training,
+    documents: &[u32],
+    settings: &FolderSettings,
+    folds: Folds,
+    progress: &Progress,
+) -> Result<Learnt> {
     let mut outlines = Vec::new();
     outline(training, settings, Path::new(""), documents, &mut outlines);
     ensure!(
@@ -76,12 +82,19 @@ pub fn learn(training: Training, documents: &[u32], settings: &FolderSettings, f
     let top = outlines.iter().position(|level| level.classes.len() > 1);
     let train = |(number, outline): (usize, Outline)| {
         let wanted = if Some(number) == top { ROOT_ANSWERS } else { LEVEL_ANSWERS };
-        let fitted = (outline.classes.len() > 1).then(|| fit(training, &outline, settings, &fold_of, (folds, wanted))).transpose();
-        let (classifier, verdicts) = fitted.with_context(|| format!("cannot train the folder {:?}", outline.folder))?.unzip();
+        let fitted = (outline.classes.len() > 1)
+            .then(|| fit(training, &outline, settings, &fold_of, (folds, wanted)))
+            .transpose();
+        let (classifier, verdicts) =
+            fitted.with_context(|| format!("cannot train the folder {:?}", outline.folder))?.unzip();
         progress.advance(outline.members.len());
-        Ok((Level { folder: outline.folder, classes: outline.classes, classifier }, (outline.members, verdicts.unwrap_or_default())))
+        Ok((
+            Level { folder: outline.folder, classes: outline.classes, classifier },
+            (outline.members, verdicts.unwrap_or_default()),
+        ))
     };
-    let (levels, answers): (Vec<Level>, Vec<_>) = outlines.into_par_iter().enumerate().with_max_len(1).map(train).collect::<Result<_>>()?;
+    let (levels, answers): (Vec<Level>, Vec<_>) =
+        outlines.into_par_iter().enumerate().with_max_len(1).map(train).collect::<Result<_>>()?;
     let held_out = HeldOut::new(&levels, answers);
     let (cut, estimate) = held_out.choose_cut(&levels);
     let Prepared { rules, counts, .. } = training.prepared;
@@ -97,7 +110,13 @@ pub fn learn(training: Training, documents: &[u32], settings: &FolderSettings, f
 }
 
 /// Adds the level of `folder` and those below it, and returns its number; none where it has no subfolders.
-fn outline(training: Training, settings: &FolderSettings, folder: &Path, documents: &[u32], levels: &mut Vec<Outline>) -> Option<usize> {
+fn outline(
+    training: Training,
+    settings: &FolderSettings,
+    folder: &Path,
+    documents: &[u32],
+    levels: &mut Vec<Outline>,
+) -> Option<usize> {
     let depth = folder.components().count();
     let mut by_child: BTreeMap<Option<&OsStr>, Vec<u32>> = BTreeMap::new();
     for &document in documents {
@@ -113,7 +132,8 @@ fn outline(training: Training, settings: &FolderSettings, folder: &Path, documen
     for (class, (child, documents)) in by_child.into_iter().enumerate() {
         let path = child.map_or_else(|| folder.to_owned(), |child| folder.join(child));
         let level = child.and_then(|_| outline(training, settings, &path, &documents, levels));
-        let distinct: FxHashSet<u64> = documents.iter().map(|&document| training.prepared.fingerprints[document as usize]).collect();
+        let distinct: FxHashSet<u64> =
+            documents.iter().map(|&document| training.prepared.fingerprints[document as usize]).collect();
         let closed = match child {
             Some(_) if level.is_none() && settings.rules.is_catch_all(&path) => Some(Closed::CatchAll),
             Some(_) if distinct.len() < settings.rules.min_documents => Some(Closed::TooFewDocuments),
@@ -132,9 +152,13 @@ fn deal(training: Training, documents: &[u32]) -> Vec<u32> {
         let next = numbers.len() as u32;
         *numbers.entry(training.examples[document as usize].class.as_os_str()).or_insert(next)
     };
-    let (groups, strata): (Vec<u64>, Vec<u32>) = documents.iter().map(|&document| (training.groups[document as usize], stratum(document))).unzip();
+    let (groups, strata): (Vec<u64>, Vec<u32>) =
+        documents.iter().map(|&document| (training.groups[document as usize], stratum(document))).unzip();
     let mut fold_of = vec![0; training.examples.len()];
-    documents.iter().zip(measure::folds(&groups, &strata, FOLDS, 0)).for_each(|(&document, fold)| fold_of[document as usize] = fold);
+    documents
+        .iter()
+        .zip(measure::folds(&groups, &strata, FOLDS, 0))
+        .for_each(|(&document, fold)| fold_of[document as usize] = fold);
     fold_of
 }
 
@@ -149,18 +173,27 @@ fn fit(
     let all = &training.prepared.counts;
     let selected = (documents != all.rows.all_rows()).then(|| all.select(&documents));
     let counts = selected.as_ref().unwrap_or(all);
-    let labels = Sparse::from_rows(level.classes.len(), level.members.iter().map(|&(_, id)| [Entry { id, value: 1.0 }]));
+    let labels =
+        Sparse::from_rows(level.classes.len(), level.members.iter().map(|&(_, id)| [Entry { id, value: 1.0 }]));
     let groups: Vec<u64> = documents.iter().map(|&document| training.groups[document as usize]).collect();
     let fold_of: Vec<u32> = documents.iter().map(|&document| fold_of[document as usize]).collect();
 
     let (mut folds, mut answers) = (Vec::new(), 0);
     while folds.len() < FOLDS && (which == Folds::All || answers < wanted) {
         let mut fold = Fold::holding_out(folds.len() as u32, &fold_of);
-        fold.judge.retain(|&row| which == Folds::All || training.examples[documents[row as usize] as usize].is_evidence);
+        fold.judge
+            .retain(|&row| which == Folds::All || training.examples[documents[row as usize] as usize].is_evidence);
         answers += fold.judge.len();
         folds.push(fold);
     }
-    let examples = Examples { job: Job::Folders, counts, labels: &labels, groups: &groups, documents: &labels.all_rows(), names: None };
+    let examples = Examples {
+        job: Job::Folders,
+        counts,
+        labels: &labels,
+        groups: &groups,
+        documents: &labels.all_rows(),
+        names: None,
+    };
     Classifier::fit(examples, &folds, &settings.learning.rank)
 }
 

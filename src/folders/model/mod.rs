@@ -5,8 +5,8 @@ mod held_out;
 mod learn;
 mod stored;
 
-pub use decide::{Decision, Doubt, Guess, Policy, Step};
 pub(crate) use decide::lossy;
+pub use decide::{Decision, Doubt, Guess, Policy, Step};
 pub use held_out::{Estimate, HeldOut};
 pub use learn::{Example, Folds, Learnt, Training, learn};
 pub use stored::known_classes;

@@ -35,7 +35,10 @@ impl Header {
             _ => false,
         };
         ensure!(header.classes.iter().all(leads_down), "a class leads outside its folder");
-        ensure!(!header.classes.is_empty() && header.classes.is_sorted_by(|a, b| a.name < b.name), "its classes are out of order");
+        ensure!(
+            !header.classes.is_empty() && header.classes.is_sorted_by(|a, b| a.name < b.name),
+            "its classes are out of order"
+        );
         Ok(header)
     }
 
@@ -46,14 +49,17 @@ impl Header {
 
 /// The classes of whatever models can be opened in these folders. All paths are relative to the tree.
 pub fn known_classes<'a>(tree: &Path, folders: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
-    let classes_of = |folder: &'a Path| Some(Header::of(&tree.join(folder))?.classes.into_iter().map(move |class| folder.join(class.name)));
+    let classes_of = |folder: &'a Path| {
+        Some(Header::of(&tree.join(folder))?.classes.into_iter().map(move |class| folder.join(class.name)))
+    };
     folders.filter_map(classes_of).flatten().collect()
 }
 
 impl FolderModel {
     /// Writes every level beside its old one before replacing any, so a failure leaves the old models working.
     pub fn save(&self, tree: &Path, access: Access) -> Result<()> {
-        let staged: Vec<[Staged; 2]> = self.levels.par_iter().map(|level| self.stage(level, tree, access)).collect::<Result<_>>()?;
+        let staged: Vec<[Staged; 2]> =
+            self.levels.par_iter().map(|level| self.stage(level, tree, access)).collect::<Result<_>>()?;
         store::commit_all(staged.into_iter().flatten().rev().collect())
     }
 
@@ -72,7 +78,13 @@ impl FolderModel {
         })?;
         let names = store::stage(&folder.join(CLASSES_FILE), access, |out| {
             out.write_all(Kind::Classes.mark().as_bytes())?;
-            let line = |class: &StoredClass| if class.name.is_empty() { ".".into() } else { class.name.to_string_lossy().replace(char::is_control, "?") };
+            let line = |class: &StoredClass| {
+                if class.name.is_empty() {
+                    ".".into()
+                } else {
+                    class.name.to_string_lossy().replace(char::is_control, "?")
+                }
+            };
             header.classes.iter().try_for_each(|class| writeln!(out, "{}", line(class)))
         })?;
         Ok([model, names])
@@ -114,20 +126,31 @@ fn load_branch(tree: &Path, folder: PathBuf, generation: Option<u64>, loading: L
     let (header, classifier) = store::load(&path, Kind::FolderModel, loading, |from| {
         let header = Header::read(from)?;
         let classifier = (header.classes.len() > 1).then(|| Classifier::load(from)).transpose()?;
-        ensure!(classifier.iter().all(|classifier| classifier.ranker().labels() == header.classes.len()), "its classes do not match");
+        ensure!(
+            classifier.iter().all(|classifier| classifier.ranker().labels() == header.classes.len()),
+            "its classes do not match"
+        );
         Ok((header, classifier))
     })?;
-    (generation.is_none_or(|generation| generation == header.common.generation))
-        .then_some(())
-        .with_context(|| format!("{} is from another training than the model above it; {}", path.display(), retrain()))?;
+    (generation.is_none_or(|generation| generation == header.common.generation)).then_some(()).with_context(|| {
+        format!("{} is from another training than the model above it; {}", path.display(), retrain())
+    })?;
     let folder_of = |class: &StoredClass| if class.name.is_empty() { folder.clone() } else { folder.join(&class.name) };
     // A class that is gone keeps its place, so its files stay instead of going to the next best.
     let inside = |class: &StoredClass| {
-        let is_there = class.has_level && tree.join(folder_of(class)).symlink_metadata().is_ok_and(|found| found.is_dir());
-        is_there.then(|| Ok(load_branch(tree, folder_of(class), Some(header.common.generation), loading)?.1)).transpose()
+        let is_there =
+            class.has_level && tree.join(folder_of(class)).symlink_metadata().is_ok_and(|found| found.is_dir());
+        is_there
+            .then(|| Ok(load_branch(tree, folder_of(class), Some(header.common.generation), loading)?.1))
+            .transpose()
     };
     let branches = header.classes.par_iter().map(inside).collect::<Result<_>>()?;
-    let class = |class: &StoredClass| Class { folder: folder_of(class), documents: class.documents, closed: class.closed, level: None };
+    let class = |class: &StoredClass| Class {
+        folder: folder_of(class),
+        documents: class.documents,
+        closed: class.closed,
+        level: None,
+    };
     let classes = header.classes.iter().map(class).collect();
     Ok((header.common, Branch(Level { folder, classes, classifier }, branches)))
 }

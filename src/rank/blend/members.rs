@@ -22,7 +22,7 @@ pub type Signals = [f32; SIGNALS];
 
 pub struct Members {
     pub svm: Svm,
-    knn: Knn,
+    pub knn: Knn,
     pub centroids: Profiles,
     /// For each label, how many documents name it, and how many of those have it.
     name_record: Array<[u32; 2]>,
@@ -46,7 +46,11 @@ impl Members {
     ) -> Members {
         let centroids = || {
             let profile = |label: usize, vectors: &[&[Entry]]| {
-                centroid(lesson.vectors.columns(), &[vectors, &[name_vectors.row(label)]].concat(), crate::knob("CT", CENTROID_TERMS as f32) as usize)
+                centroid(
+                    lesson.vectors.columns(),
+                    &[vectors, &[name_vectors.row(label)]].concat(),
+                    crate::knob("CT", CENTROID_TERMS as f32) as usize,
+                )
             };
             Profiles::new(&by_label(lesson, profile), Vec::new())
         };
@@ -58,14 +62,25 @@ impl Members {
     /// The labels that any member shortlists or the text names, each with the signals that the reranker weighs.
     pub fn candidates(&self, query: Query, names: &NameIndex, shortlist: usize) -> Vec<(u32, Signals)> {
         let neighbours = self.knn.neighbours(query.vector);
-        let centroids = self.centroids.best_within(query.vector, shortlist, crate::knob("CREAD", CENTROID_WEIGHTS_READ as f32) as usize);
+        let centroids = self.centroids.best_within(
+            query.vector,
+            shortlist,
+            crate::knob("CREAD", CENTROID_WEIGHTS_READ as f32) as usize,
+        );
         let mut lists = [self.svm.scores(query.vector), self.knn.scores_from(&neighbours), centroids];
         lists.iter_mut().for_each(|list| keep_best(list, shortlist));
         let mentions = names.mentions(query.counts, query.counts.rows.row(query.document));
-        let mut named: Vec<Entry> = names.named(&mentions).into_iter().map(|id| Entry { id, value: self.name_precision(id as usize) }).collect();
+        let mut named: Vec<Entry> = names
+            .named(&mentions)
+            .into_iter()
+            .map(|id| Entry { id, value: self.name_precision(id as usize) })
+            .collect();
         keep_best(&mut named, shortlist / 2);
 
-        let silent = |list: &Vec<Entry>, floor: f32| Opinion { score: list.get(shortlist - 1).map_or(floor, |last| last.value), rank: 2 * shortlist };
+        let silent = |list: &Vec<Entry>, floor: f32| Opinion {
+            score: list.get(shortlist - 1).map_or(floor, |last| last.value),
+            rank: 2 * shortlist,
+        };
         let silence = [silent(&lists[0], -1.0), silent(&lists[1], 0.0), silent(&lists[2], 0.0)];
         let mut places = FxHashMap::with_capacity_and_hasher(4 * shortlist.min(1000), Default::default());
         let mut opinions: Vec<(u32, [Opinion; 3], f32)> = Vec::new();

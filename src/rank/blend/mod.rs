@@ -7,6 +7,7 @@ mod names;
 pub use names::LabelNames;
 
 use super::index::sum_rows;
+use super::knn::Knn;
 use super::profiles::Profiles;
 use super::svm::Svm;
 use super::{Examples, Lesson, Query, RankSettings};
@@ -31,7 +32,13 @@ pub struct Blend {
 
 impl Blend {
     /// Row `i` of the lesson is `examples.documents[i]`.
-    pub fn fit(lesson: Lesson, examples: Examples, space: &Space, settings: &RankSettings, progress: &Progress) -> Blend {
+    pub fn fit(
+        lesson: Lesson,
+        examples: Examples,
+        space: &Space,
+        settings: &RankSettings,
+        progress: &Progress,
+    ) -> Blend {
         let labels = lesson.labels.columns();
         let names = NameIndex::new(examples.names, labels, examples.counts, examples.documents);
         let name_vectors = name_vectors(examples.names, labels, space);
@@ -40,7 +47,9 @@ impl Blend {
             counts: examples.counts,
             document: examples.documents[row as usize] as usize,
         };
-        let fit = |documents: &[u32]| Members::fit(Lesson { documents, ..lesson }, (&names, &name_vectors), query, settings, progress);
+        let fit = |documents: &[u32]| {
+            Members::fit(Lesson { documents, ..lesson }, (&names, &name_vectors), query, settings, progress)
+        };
 
         let groups: Vec<u64> = examples.documents.iter().map(|&document| examples.groups[document as usize]).collect();
         let (fold_of, folds) = held_out_folds(&groups, &vec![0; groups.len()], HELD_OUT);
@@ -49,12 +58,18 @@ impl Blend {
             let members = fit(&fold.learn);
             judged.par_extend(fold.judge.par_iter().flat_map_iter(|&row| {
                 let is_right = move |label: u32| lesson.labels.row(row as usize).iter().any(|given| given.id == label);
-                members.candidates(query(row), &names, SHORTLIST).into_iter().map(move |(label, signals)| (signals, is_right(label)))
+                members
+                    .candidates(query(row), &names, SHORTLIST)
+                    .into_iter()
+                    .map(move |(label, signals)| (signals, is_right(label)))
             }));
         }
         if let Ok(path) = std::env::var("DUMP") {
             let mut rows: Vec<f32> = Vec::new();
-            for (signals, right) in &judged { rows.extend(signals); rows.push(f32::from(*right)); }
+            for (signals, right) in &judged {
+                rows.extend(signals);
+                rows.push(f32::from(*right));
+            }
             std::fs::write(path, bytemuck::cast_slice(&rows)).unwrap();
         }
         let (reranker, members) = rayon::join(|| Reranker::fit(&judged), || fit(lesson.documents));
@@ -65,14 +80,22 @@ impl Blend {
         &self.members.svm
     }
 
+    pub fn knn(&self) -> &Knn {
+        &self.members.knn
+    }
+
     pub fn centroids(&self) -> &Profiles {
         &self.members.centroids
     }
 
     /// Probabilities, in no order.
     pub fn scores(&self, query: Query, top: usize) -> Vec<Entry> {
-        let candidates = self.members.candidates(query, &self.names, top.clamp(SHORTLIST, self.svm().labels().max(SHORTLIST)));
-        candidates.iter().map(|(label, signals)| Entry { id: *label, value: self.reranker.probability(signals) }).collect()
+        let candidates =
+            self.members.candidates(query, &self.names, top.clamp(SHORTLIST, self.svm().labels().max(SHORTLIST)));
+        candidates
+            .iter()
+            .map(|(label, signals)| Entry { id: *label, value: self.reranker.probability(signals) })
+            .collect()
     }
 
     pub fn save(&self, out: &mut Writer) -> io::Result<()> {

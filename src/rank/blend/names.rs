@@ -58,7 +58,12 @@ impl NameIndex {
     pub fn new(names: Option<&LabelNames>, labels: usize, corpus: &Counts, documents: &[u32]) -> NameIndex {
         let Some(given @ LabelNames { counts, .. }) = names else {
             let names_of = Sparse::from_rows(0, (0..labels).map(|_| []));
-            return NameIndex { dictionary: Dictionary::new(Vec::new()), names: Sparse::new(0), names_of, by_rarest: Sparse::new(labels) };
+            return NameIndex {
+                dictionary: Dictionary::new(Vec::new()),
+                names: Sparse::new(0),
+                names_of,
+                by_rarest: Sparse::new(labels),
+            };
         };
         let frequencies = corpus.rows.column_counts(documents);
         let weigh = |term: &Entry| {
@@ -66,13 +71,20 @@ impl NameIndex {
             let frequency = known.map_or(0, |feature| frequencies[feature as usize]);
             let rarity = ((2 + documents.len()) as f32 / (1 + frequency) as f32).ln();
             // Training texts have lost their rare pairs, so new texts must not be judged by them either.
-            (known.is_some() || counts.dictionary.field_of(term.index()) != Field::Pairs).then_some(Entry { value: rarity, ..*term })
+            (known.is_some() || counts.dictionary.field_of(term.index()) != Field::Pairs)
+                .then_some(Entry { value: rarity, ..*term })
         };
         let features = counts.rows.columns();
         let names = Sparse::from_rows(features, counts.rows.iter().map(|name| name.iter().filter_map(weigh)));
         let names_of = given.by_label(labels);
-        let rarest = |name: &Entry| names.row(name.index())[..counts.stems(name.index()).len()].iter().copied().max_by(|a, b| a.value.total_cmp(&b.value));
-        let by_rarest = Sparse::from_rows(features, names_of.iter().map(|names| names.iter().filter_map(rarest))).transpose();
+        let rarest = |name: &Entry| {
+            names.row(name.index())[..counts.stems(name.index()).len()]
+                .iter()
+                .copied()
+                .max_by(|a, b| a.value.total_cmp(&b.value))
+        };
+        let by_rarest =
+            Sparse::from_rows(features, names_of.iter().map(|names| names.iter().filter_map(rarest))).transpose();
         NameIndex { dictionary: counts.dictionary.clone(), names, names_of, by_rarest }
     }
 
@@ -87,11 +99,15 @@ impl NameIndex {
     pub fn named(&self, mentions: &Mentions) -> Vec<u32> {
         let stems = self.dictionary.range(Field::Stems);
         let is_whole = |name: &Entry| {
-            let mut words = self.names.row(name.index()).iter().take_while(|word| stems.contains(&word.index())).peekable();
+            let mut words =
+                self.names.row(name.index()).iter().take_while(|word| stems.contains(&word.index())).peekable();
             words.peek().is_some() && words.all(|word| mentions.0.contains_key(&word.id))
         };
         let likely = mentions.0.keys().flat_map(|&stem| self.by_rarest.row(stem as usize));
-        let mut labels: Vec<u32> = likely.filter(|label| self.names_of.row(label.index()).iter().any(is_whole)).map(|label| label.id).collect();
+        let mut labels: Vec<u32> = likely
+            .filter(|label| self.names_of.row(label.index()).iter().any(is_whole))
+            .map(|label| label.id)
+            .collect();
         labels.sort_unstable();
         labels.dedup();
         labels
@@ -112,10 +128,21 @@ impl NameIndex {
             }
             let share = |field: Field| found_of_all[field as usize].0 / found_of_all[field as usize].1;
             let rarity = found_of_all[Field::Stems as usize].0;
-            NameMatch { anywhere: share(Field::Stems), in_lead: share(Field::Lead), pairs: share(Field::Pairs), rarity, uses: uses.unwrap_or(0.0) }
+            NameMatch {
+                anywhere: share(Field::Stems),
+                in_lead: share(Field::Lead),
+                pairs: share(Field::Pairs),
+                rarity,
+                uses: uses.unwrap_or(0.0),
+            }
         };
         let strength = |found: &NameMatch| found.anywhere + found.in_lead;
-        self.names_of.row(label).iter().map(match_name).max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or_default()
+        self.names_of
+            .row(label)
+            .iter()
+            .map(match_name)
+            .max_by(|a, b| strength(a).total_cmp(&strength(b)))
+            .unwrap_or_default()
     }
 
     /// For each label, how many of the lesson's documents name it, and how many of those have it.
@@ -131,7 +158,9 @@ impl NameIndex {
             for (&document, named) in documents.iter().zip(named) {
                 named.iter().for_each(|&label| record[label as usize][0] += 1);
                 let given = lesson.labels.row(document as usize).iter();
-                given.filter(|label| named.binary_search(&label.id).is_ok()).for_each(|label| record[label.index()][1] += 1);
+                given
+                    .filter(|label| named.binary_search(&label.id).is_ok())
+                    .for_each(|label| record[label.index()][1] += 1);
             }
         }
         record.into()

@@ -58,16 +58,23 @@ impl KernelSvm {
             }
             let mut targets = Array1::from_elem(dense.nrows(), false);
             positives.iter().for_each(|member| targets[member.index()] = true);
-            let params = linfa_svm::Svm::<f64, bool>::params().eps(1e-3).pos_neg_weights(positive.into(), negative.into());
+            let params =
+                linfa_svm::Svm::<f64, bool>::params().eps(1e-3).pos_neg_weights(positive.into(), negative.into());
             let params = match settings.kernel {
                 Kernel::Poly => params.polynomial_kernel(1.0, settings.degree.into()),
                 _ => params.gaussian_kernel(1.0 / settings.gamma),
             };
-            let svm = params.fit(&Dataset::new(dense.clone(), targets)).map_err(|error| anyhow!("the kernel SVM failed: {error}"))?;
+            let svm = params
+                .fit(&Dataset::new(dense.clone(), targets))
+                .map_err(|error| anyhow!("the kernel SVM failed: {error}"))?;
             let support = svm.alpha.iter().enumerate().filter(|(_, alpha)| **alpha != 0.0);
             Ok((support.map(|(document, &alpha)| Entry::new(document, alpha as f32)).collect(), -svm.rho as f32))
         };
-        let solved: Vec<_> = super::costs(&members, lesson.job, settings).into_par_iter().enumerate().map(solve).collect::<Result<_>>()?;
+        let solved: Vec<_> = super::costs(&members, lesson.job, settings)
+            .into_par_iter()
+            .enumerate()
+            .map(solve)
+            .collect::<Result<_>>()?;
         Ok(KernelSvm {
             kernel: settings.kernel,
             gamma: settings.gamma as f32,
@@ -93,8 +100,16 @@ impl KernelSvm {
                 _ => (-self.gamma * (2.0 - 2.0 * *cosine)).exp(),
             };
         }
-        let margin = |(support, bias): (&[Entry], &f32)| bias + support.iter().map(|known| known.value * kernel[known.index()]).sum::<f32>();
-        self.coefficients.iter().zip(&*self.biases).map(margin).enumerate().map(|(label, margin)| Entry::new(label, margin)).collect()
+        let margin = |(support, bias): (&[Entry], &f32)| {
+            bias + support.iter().map(|known| known.value * kernel[known.index()]).sum::<f32>()
+        };
+        self.coefficients
+            .iter()
+            .zip(&*self.biases)
+            .map(margin)
+            .enumerate()
+            .map(|(label, margin)| Entry::new(label, margin))
+            .collect()
     }
 
     /// Each term's weight in the label's support vectors, for and against.
@@ -113,7 +128,10 @@ impl KernelSvm {
     pub fn load(from: &mut Reader, features: usize) -> Result<KernelSvm> {
         let ((kernel, gamma, degree), biases): (_, Array<f32>) = (from.value()?, from.array()?);
         let documents = Sparse::load(from)?;
-        ensure!(documents.rows() == features && documents.columns() <= MOST_DOCUMENTS, "the support vectors have the wrong shape");
+        ensure!(
+            documents.rows() == features && documents.columns() <= MOST_DOCUMENTS,
+            "the support vectors have the wrong shape"
+        );
         let coefficients = Sparse::load_shaped(from, biases.len(), documents.columns())?;
         Ok(KernelSvm { kernel, gamma, degree, documents, coefficients, biases })
     }

@@ -65,9 +65,15 @@ impl LabelTree {
     pub fn fit(lesson: Lesson, settings: &RankSettings, progress: &Progress) -> (LabelTree, usize) {
         let features = lesson.vectors.columns();
         let members = lesson.labels.transpose_rows(lesson.documents);
-        let used: Vec<u32> = (0..members.rows() as u32).filter(|&label| !members.row(label as usize).is_empty()).collect();
-        let (flat, smallest) = if lesson.job == Job::Folders { (FLAT_CLASSES, 0.003) } else { (FLAT_LABELS, crate::knob("PRUNE", 0.05)) };
-        let count = if used.len() <= flat { 1 } else { ((crate::knob("CL", 1.0) * (used.len() as f32).sqrt()) as usize).next_multiple_of(LANES) };
+        let used: Vec<u32> =
+            (0..members.rows() as u32).filter(|&label| !members.row(label as usize).is_empty()).collect();
+        let (flat, smallest) =
+            if lesson.job == Job::Folders { (FLAT_CLASSES, 0.003) } else { (FLAT_LABELS, crate::knob("PRUNE", 0.05)) };
+        let count = if used.len() <= flat {
+            1
+        } else {
+            ((crate::knob("CL", 1.0) * (used.len() as f32).sqrt()) as usize).next_multiple_of(LANES)
+        };
         let mut clusters = cluster(lesson, &used, count);
         // Labels of like frequency converge alike, so they share a block.
         clusters.iter_mut().for_each(|labels| labels.sort_by_key(|&label| (members.row(label as usize).len(), label)));
@@ -79,7 +85,11 @@ impl LabelTree {
         let cluster_members = Sparse::build((clusters.len(), members.columns()), 0, documents_of);
         progress.start("training", used.len() + if count > 1 { used.len() } else { 0 });
 
-        let train = |vectors: &Sparse, documents: &[u32], members: &Sparse, feature_id: &(dyn Fn(usize) -> u32 + Sync), steps: usize| {
+        let train = |vectors: &Sparse,
+                     documents: &[u32],
+                     members: &Sparse,
+                     feature_id: &(dyn Fn(usize) -> u32 + Sync),
+                     steps: usize| {
             let blocks = one_vs_rest(vectors, documents, members, lesson.job, settings, |solution| {
                 progress.advance(steps * solution.biases.len());
                 let weights = Sparse::from_rows(features, solution.pruned(smallest, feature_id));
@@ -89,13 +99,18 @@ impl LabelTree {
         };
         let train_clusters = || match clusters.len() {
             1 => Trained::join(features, Vec::new()),
-            count => train(lesson.vectors, lesson.documents, &cluster_members, &|feature| feature as u32, used.len() / count),
+            count => {
+                train(lesson.vectors, lesson.documents, &cluster_members, &|feature| feature as u32, used.len() / count)
+            }
         };
         let train_leaves = |(cluster, labels): (usize, &Vec<u32>)| {
             let places = cluster_members.row(cluster);
             let documents: Vec<u32> = places.iter().map(|place| lesson.documents[place.index()]).collect();
             let local = |member: &Entry| Entry::new(places.partition_point(|place| place.id < member.id), 1.0);
-            let members = Sparse::from_rows(places.len(), labels.iter().map(|&label| members.row(label as usize).iter().map(local)));
+            let members = Sparse::from_rows(
+                places.len(),
+                labels.iter().map(|&label| members.row(label as usize).iter().map(local)),
+            );
             // With only its own features, a cluster's weights fit the processor's cache. A large one is not worth copying.
             if documents.len() > lesson.documents.len() / 4 {
                 return train(lesson.vectors, &documents, &members, &|feature| feature as u32, 1);
@@ -113,7 +128,16 @@ impl LabelTree {
         });
         let (top, leaves) = rayon::join(|| top.into_layer(), || leaves.into_layer());
         let cluster_starts = [0].into_iter().chain(ends).collect();
-        (LabelTree { labels: members.rows(), clusters: top, leaves, cluster_starts, leaf_labels: clusters.concat().into() }, unconverged)
+        (
+            LabelTree {
+                labels: members.rows(),
+                clusters: top,
+                leaves,
+                cluster_starts,
+                leaf_labels: clusters.concat().into(),
+            },
+            unconverged,
+        )
     }
 
     pub fn labels(&self) -> usize {
@@ -131,9 +155,17 @@ impl LabelTree {
         }
         let mut margins = self.clusters.biases.to_vec();
         for term in vector {
-            self.clusters.weights.row(term.index()).iter().for_each(|weight| margins[weight.index()] += weight.value * term.value);
+            self.clusters
+                .weights
+                .row(term.index())
+                .iter()
+                .for_each(|weight| margins[weight.index()] += weight.value * term.value);
         }
-        margins.into_iter().enumerate().map(|(cluster, margin)| Entry::new(cluster, -(1.0 - margin).max(0.0).powi(2))).collect()
+        margins
+            .into_iter()
+            .enumerate()
+            .map(|(cluster, margin)| Entry::new(cluster, -(1.0 - margin).max(0.0).powi(2)))
+            .collect()
     }
 
     /// A score is the one margin whose loss equals the label's and its cluster's together.
@@ -155,13 +187,18 @@ impl LabelTree {
                 }
                 let part = |range: &std::ops::Range<usize>| {
                     let end = range.end;
-                    list[list.partition_point(|weight| weight.index() < range.start)..].iter().take_while(move |weight| weight.index() < end)
+                    list[list.partition_point(|weight| weight.index() < range.start)..]
+                        .iter()
+                        .take_while(move |weight| weight.index() < end)
                 };
                 ranges.iter().flat_map(part).for_each(add);
             }
             let mut scores = Vec::with_capacity(ranges.iter().map(|range| range.len()).sum());
             for (cluster, range) in beam.iter().zip(ranges) {
-                scores.extend(range.map(|leaf| Entry { id: leaf_labels[leaf], value: joined(margins[leaf] + biases[leaf], -cluster.value) }));
+                scores.extend(range.map(|leaf| Entry {
+                    id: leaf_labels[leaf],
+                    value: joined(margins[leaf] + biases[leaf], -cluster.value),
+                }));
             }
             margins.fill(0.0);
             scores
@@ -194,7 +231,13 @@ impl LabelTree {
             let biases: Array<f32> = from.array()?;
             Ok(Layer { weights: Sparse::load_shaped(from, features, biases.len())?, biases })
         };
-        let tree = LabelTree { labels, clusters: layer()?, leaves: layer()?, cluster_starts: from.array()?, leaf_labels: from.array()? };
+        let tree = LabelTree {
+            labels,
+            clusters: layer()?,
+            leaves: layer()?,
+            cluster_starts: from.array()?,
+            leaf_labels: from.array()?,
+        };
         let (starts, leaves) = (&tree.cluster_starts, tree.leaf_labels.len());
         ensure!(
             starts.len() == tree.clusters.biases.len().max(1) + 1

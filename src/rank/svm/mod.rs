@@ -29,7 +29,10 @@ pub struct Svm {
 
 enum Layout {
     /// `weights` is features by labels.
-    Dense { weights: Array<f32>, biases: Array<f32> },
+    Dense {
+        weights: Array<f32>,
+        biases: Array<f32>,
+    },
     Tree(Box<LabelTree>),
 }
 
@@ -41,7 +44,8 @@ impl Svm {
             return Svm { layout: Layout::Tree(Box::new(tree)), unconverged };
         }
         let members = lesson.labels.transpose_rows(lesson.documents);
-        let solutions = one_vs_rest(lesson.vectors, lesson.documents, &members, lesson.job, settings, |solution| solution);
+        let solutions =
+            one_vs_rest(lesson.vectors, lesson.documents, &members, lesson.job, settings, |solution| solution);
         let mut weights = Array2::zeros((lesson.vectors.columns(), labels));
         for (block, solution) in solutions.iter().enumerate() {
             weights.slice_mut(s![.., block * LANES..block * LANES + solution.biases.len()]).assign(&solution.weights());
@@ -119,7 +123,15 @@ fn one_vs_rest<T: Send>(
         for lane in 0..costs.len() {
             members.row(block * LANES + lane).iter().for_each(|member| positives[member.index()] |= 1 << lane);
         }
-        keep(solve(Problem { vectors, documents, positives: &positives, costs, loss: Loss::SquaredHinge, bias: crate::knob("BIAS", 0.5), tolerance: crate::knob("TOL", 0.2) }))
+        keep(solve(Problem {
+            vectors,
+            documents,
+            positives: &positives,
+            costs,
+            loss: Loss::SquaredHinge,
+            bias: crate::knob("BIAS", 0.5),
+            tolerance: crate::knob("TOL", 0.2),
+        }))
     };
     costs.par_chunks(LANES).enumerate().with_max_len(1).map(solve_block).collect()
 }
@@ -131,7 +143,10 @@ fn costs(members: &Sparse, job: Job, settings: &RankSettings) -> Vec<[f32; 2]> {
         Job::Folders if size > 0 => members.columns() as f64 / (classes * size) as f64,
         _ => 1.0,
     };
-    members.iter().map(|members| [settings.c as f32, (settings.c * settings.cost * balance(members.len())) as f32]).collect()
+    members
+        .iter()
+        .map(|members| [settings.c as f32, (settings.c * settings.cost * balance(members.len())) as f32])
+        .collect()
 }
 
 #[cfg(test)]

@@ -59,7 +59,10 @@ impl Solution {
     pub fn pruned(&self, smallest: f32, feature_id: impl Fn(usize) -> u32) -> Vec<Vec<Entry>> {
         let mut rows = vec![Vec::new(); self.biases.len()];
         for (feature, weights) in self.cells[self.start..].chunks_exact(self.shape.1).take(self.shape.0).enumerate() {
-            let mut large = weights.iter().enumerate().fold(0u32, |bits, (lane, weight)| bits | u32::from(weight.abs() >= smallest) << lane);
+            let mut large = weights
+                .iter()
+                .enumerate()
+                .fold(0u32, |bits, (lane, weight)| bits | u32::from(weight.abs() >= smallest) << lane);
             while large != 0 {
                 let lane = large.trailing_zeros() as usize;
                 rows[lane].push(Entry { id: feature_id(feature), value: weights[lane] });
@@ -101,12 +104,14 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
     let (mut diagonal, mut upper) = ([[1.0f32; L]; 2], [[0.0f32; L]; 2]);
     for (lane, costs) in problem.costs.iter().enumerate() {
         for (side, &cost) in costs.iter().enumerate() {
-            (diagonal[side][lane], upper[side][lane]) = if problem.loss == Loss::SquaredHinge { (0.5 / cost, f32::MAX) } else { (0.0, cost) };
+            (diagonal[side][lane], upper[side][lane]) =
+                if problem.loss == Loss::SquaredHinge { (0.5 / cost, f32::MAX) } else { (0.0, cost) };
         }
     }
     let example = |(&document, &positives): (&u32, &u16)| {
         let vector = problem.vectors.row(document as usize);
-        let squared_length = vector.iter().map(|entry| entry.value * entry.value).sum::<f32>() + problem.bias * problem.bias;
+        let squared_length =
+            vector.iter().map(|entry| entry.value * entry.value).sum::<f32>() + problem.bias * problem.bias;
         Example { vector, alpha: [0.0; L], squared_length, positives }
     };
     let mut examples: Vec<Example<L>> = problem.documents.iter().zip(problem.positives).map(example).collect();
@@ -126,16 +131,32 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
             let (mut step, mut projected, mut slack) = ([0.0f32; L], [0.0f32; L], [0.0f32; L]);
             for lane in 0..L {
                 let positive = example.positives & (1 << lane) != 0;
-                let (y, diagonal, upper) = if positive { (1.0, diagonal[1][lane], upper[1][lane]) } else { (-1.0, diagonal[0][lane], upper[0][lane]) };
+                let (y, diagonal, upper) = if positive {
+                    (1.0, diagonal[1][lane], upper[1][lane])
+                } else {
+                    (-1.0, diagonal[0][lane], upper[0][lane])
+                };
                 let alpha = example.alpha[lane];
                 let gradient = y * (scores[lane] + biases[lane] * problem.bias) - 1.0 + diagonal * alpha;
                 let curvature = example.squared_length + diagonal;
                 let free = alpha - gradient / curvature;
-                let new = if free < 0.0 { 0.0 } else if free > upper { upper } else { free };
+                let new = if free < 0.0 {
+                    0.0
+                } else if free > upper {
+                    upper
+                } else {
+                    free
+                };
                 example.alpha[lane] = new;
                 step[lane] = (new - alpha) * y;
                 projected[lane] = (new - alpha).abs() * curvature;
-                slack[lane] = if upper == 0.0 { f32::MAX } else if alpha == 0.0 { gradient } else { 0.0 };
+                slack[lane] = if upper == 0.0 {
+                    f32::MAX
+                } else if alpha == 0.0 {
+                    gradient
+                } else {
+                    0.0
+                };
             }
             // Neither is NaN, and non-negative floats are ordered as their bits are; integer reductions vectorise.
             let largest = f32::from_bits(projected.iter().fold(0, |most, value| most.max(value.to_bits())));
@@ -154,7 +175,9 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
         last_violation = violation;
         if violation <= problem.tolerance {
             if saw_all {
-                if crate::knob("EPOCHS", 0.0) > 0.0 { eprintln!("n {} L {L} epochs {} active {active}", order.len(), epoch + 1); }
+                if crate::knob("EPOCHS", 0.0) > 0.0 {
+                    eprintln!("n {} L {L} epochs {} active {active}", order.len(), epoch + 1);
+                }
                 return (biases, true);
             }
             active = order.len();
