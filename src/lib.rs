@@ -2,12 +2,14 @@
 
 pub mod cli;
 pub mod corpus;
+pub mod eval;
 pub mod folders;
 pub mod keywords;
 pub mod measure;
 pub mod progress;
 pub mod rank;
 pub mod read;
+pub mod serve;
 pub mod settings;
 pub mod store;
 pub mod system;

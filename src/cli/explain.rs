@@ -116,7 +116,7 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Gl
     let settings = global.settings(model)?;
     let model = KeywordModel::load(model, Loading::Mapped)?;
     let text = read_file(&settings.reader(Job::Keywords, Some(model.language()))?, &args.file)?;
-    let mut explained = model.explain(&text, Limit { top: args.top.saturating_add(RUNNERS_UP), threshold: None });
+    let mut explained = model.explain(&text, Limit { top: args.top.saturating_add(RUNNERS_UP), threshold: None })?;
     let runners_up: Vec<_> =
         explained.split_off(args.top.min(explained.len())).into_iter().map(|(suggestion, _)| suggestion).collect();
     let similar = model.similar(&text, SIMILAR);

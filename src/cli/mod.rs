@@ -1,14 +1,18 @@
 //! The command line: arguments in, text and JSON out. One file a command.
 
 mod check;
+mod confusionmatrix;
+mod eval;
 mod explain;
 mod manual;
 mod options;
 mod output;
+mod serve;
 mod stages;
 mod status;
 mod suggest;
 mod train;
+mod tune;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -40,6 +44,10 @@ enum Command {
     Explain(explain::Args),
     Status(status::Args),
     Check(check::Args),
+    Eval(eval::Args),
+    Confusionmatrix(confusionmatrix::Args),
+    Tune(tune::Args),
+    Serve(serve::Args),
     File2text(stages::File2text),
     Tokenize(stages::Tokenize),
     Vectorize(stages::Vectorize),
@@ -55,6 +63,10 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Explain(args) => explain::run(args, &global),
         Command::Status(args) => status::run(args, &global),
         Command::Check(args) => check::run(args, &global),
+        Command::Eval(args) => eval::run(args, &global),
+        Command::Confusionmatrix(args) => confusionmatrix::run(args, &global),
+        Command::Tune(args) => tune::run(args, &global),
+        Command::Serve(args) => serve::run(args, &global),
         Command::File2text(args) => stages::file2text(args, &global),
         Command::Tokenize(args) => stages::tokenize(args, &global),
         Command::Vectorize(args) => stages::vectorize(args, &global),

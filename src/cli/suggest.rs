@@ -67,7 +67,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     for_each_batch(batches, |batch| {
         some_failed |= warn_of_unread(&batch.unread);
         let texts: Vec<&str> = batch.records.iter().map(|record| &*record.text).collect();
-        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&model.suggest(&texts, limit)) {
+        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&model.suggest(&texts, limit)?) {
             match &mut csv {
                 Some(csv) => csv.row(id, suggestions)?,
                 None if global.json => json_line(&mut out, &Line { id, suggestions })?,

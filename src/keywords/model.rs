@@ -139,18 +139,22 @@ impl KeywordModel {
     }
 
     /// Suggestions for each text, best first. Texts given together are quicker than one by one.
-    pub fn suggest(&self, texts: &[&str], limit: Limit) -> Vec<Vec<Suggestion<'_>>> {
+    pub fn suggest(&self, texts: &[&str], limit: Limit) -> Result<Vec<Vec<Suggestion<'_>>>> {
         let (_, counts) = self.count_texts(texts);
-        self.rank(&counts, &counts.rows.all_rows(), limit.top).iter().map(|ranked| self.named(ranked, limit)).collect()
+        Ok(self
+            .rank(&counts, &counts.rows.all_rows(), limit.top)
+            .iter()
+            .map(|ranked| self.named(ranked, limit))
+            .collect())
     }
 
     /// Suggestions for one text, each with the words behind it.
-    pub fn explain(&self, text: &str, limit: Limit) -> Vec<(Suggestion<'_>, Reasons)> {
+    pub fn explain(&self, text: &str, limit: Limit) -> Result<Vec<(Suggestion<'_>, Reasons)>> {
         let (terms, counts) = self.count_texts(&[text]);
         let with_reasons =
             |suggestion: Suggestion<'_>| self.ranker.reasons(&terms, &counts, 0, suggestion.number as u32);
         let suggestions = self.named(&self.rank(&counts, &[0], limit.top).concat(), limit);
-        suggestions.into_iter().map(|suggestion| (suggestion.clone(), with_reasons(suggestion))).collect()
+        Ok(suggestions.into_iter().map(|suggestion| (suggestion.clone(), with_reasons(suggestion))).collect())
     }
 
     /// The ids of the training documents most like this text, with their similarities, where the method keeps them.
