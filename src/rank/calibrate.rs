@@ -1,24 +1,30 @@
-//! A ranker for documents with one class each, which says how sure it is.
+//! Turns scores into probabilities, and tells whether a document belongs in any class at all.
 //!
-//! A softmax, with its sharpness fitted on held-out scores, says which class. It cannot say "none of these", so a
-//! document must also be about as near to its class, and score about as well, as held-out members did.
+//! A softmax says which class. A small logistic regression corrects the winner's probability, since some classes win
+//! more reliably than others. Neither can say "none of these", so a document must also score about as well, and be
+//! about as near to its class, as the held-out members were.
 
-use super::profiles::{Profiles, by_label, centroid};
-use super::{Examples, RankSettings, Ranker};
-use crate::measure::Fold;
-use crate::progress::Progress;
-use crate::store::{Reader, Stored, Writer};
-use crate::vector::{Counts, Entry};
-use anyhow::{Result, ensure};
-use rayon::prelude::*;
+use super::logistic::{self, dot, logit, sigmoid};
 use serde::{Deserialize, Serialize};
-use std::io;
 
-const CENTROID_TERMS: usize = 1000;
+/// So many of the held-out documents that are placed with confidence may be called unfamiliar.
+const STRANGE_SHARE: f32 = 0.04;
+const CONFIDENT: f32 = 0.7;
+/// However alike its members are, a class takes a document that gets this far from an outsider's score to a typical
+/// member's, and has this share of a typical member's nearness.
+const SCORE_SHARE: f32 = 0.65;
+const NEARNESS_SHARE: f32 = 0.4;
+/// Documents score far better under a model that has seen them, so such scores are asked less of.
+const OWN_SCORE_ALLOWANCE: f32 = 0.8;
 
-pub struct Classifier {
-    judge: Judge,
-    calibration: Calibration,
+/// Raw scores.
+pub struct Opinion {
+    /// For each class.
+    pub scores: Vec<f32>,
+    pub best: usize,
+    /// The cosine to the best class's centroid.
+    pub nearness: f32,
+    pub baseless: bool,
 }
 
 /// What a classifier makes of one document.
@@ -34,213 +40,138 @@ pub struct Verdict {
     pub baseless: bool,
 }
 
-struct Judge {
-    ranker: Ranker,
-    centroids: Profiles,
-}
-
-/// Raw scores.
-struct Opinion {
-    /// For each class.
-    scores: Vec<f32>,
-    best: usize,
-    /// The cosine to the best class's centroid.
-    nearness: f32,
-    baseless: bool,
-    known: [f32; 2],
-}
+/// A document's class, and the opinion on it.
+type Answer<'a> = (usize, &'a Opinion);
 
 #[derive(Serialize, Deserialize)]
-struct Calibration {
+pub struct Calibration {
     sharpness: f32,
-    /// For each class, the least nearness and the least score of a familiar document.
-    floors: Vec<[f32; 2]>,
+    /// The weights of [`winner_inputs`].
+    correction: [f32; 3],
+    classes: Vec<ClassLimits>,
 }
 
-impl Judge {
-    fn fit(examples: Examples, settings: &RankSettings) -> Result<Judge> {
-        let (ranker, centroids) = Ranker::fit_and(examples, settings, &Progress::default(), |lesson| {
-            Profiles::new(
-                &by_label(lesson, |_, vectors| {
-                    centroid(lesson.vectors.columns(), vectors, crate::knob("FCT", CENTROID_TERMS as f32) as usize)
-                }),
-                Vec::new(),
-            )
-        })?;
-        Ok(Judge { ranker, centroids })
-    }
-
-    fn opinions(&self, counts: &Counts, documents: &[u32]) -> Vec<Opinion> {
-        let classes = self.ranker.labels();
-        self.ranker.rank_and(counts, documents, classes, |ranking, vector| {
-            let on_scale = |label: &Entry| self.ranker.scorer.as_evidence(label.value);
-            let unranked = ranking.labels.last().map_or(0.0, on_scale).min(self.ranker.scorer.as_evidence(0.0));
-            let mut scores = vec![unranked; classes];
-            ranking.labels.iter().for_each(|label| scores[label.index()] = on_scale(label));
-            let best = ranking.labels.first().map_or(0, Entry::index);
-            let nearness = self.centroids.score(vector, best as u32);
-            Opinion {
-                scores,
-                best,
-                nearness,
-                baseless: ranking.baseless,
-                known: [ranking.known_weight, ranking.known_share],
-            }
-        })
-    }
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct ClassLimits {
+    /// Added to the log-odds when this class wins.
+    reliability: f32,
+    least_score: f32,
+    least_nearness: f32,
 }
 
-impl Classifier {
-    /// Learns from all the examples, and calibrates on `folds`. Also returns the verdicts on their held-out documents.
-    pub fn fit(
-        examples: Examples,
-        folds: &[Fold],
-        settings: &RankSettings,
-    ) -> Result<(Classifier, Vec<(u32, Verdict)>)> {
-        let class_of = |document: u32| examples.labels.row(document as usize)[0].index();
-        let hold_out = |fold: &Fold| -> Result<Vec<(u32, Opinion, bool)>> {
-            let sizes = examples.labels.column_counts(&fold.learn);
-            if fold.judge.is_empty() || sizes.iter().filter(|&&size| size > 0).count() < 2 {
-                return Ok(Vec::new());
-            }
-            let opinions = Judge::fit(Examples { documents: &fold.learn, ..examples }, settings)?
-                .opinions(examples.counts, &fold.judge);
-            Ok(fold
-                .judge
-                .iter()
-                .zip(opinions)
-                .map(|(&document, opinion)| (document, opinion, sizes[class_of(document)] > 0))
-                .collect())
-        };
-        let (judge, held_out) = rayon::join(
-            || Judge::fit(examples, settings),
-            || folds.par_iter().map(hold_out).collect::<Result<Vec<_>>>(),
-        );
-        let (judge, held_out): (Judge, Vec<_>) = (judge?, held_out?.into_iter().flatten().collect());
-
-        // An answer on a class that the fold never saw says nothing about the finished model.
-        let fair = held_out.iter().filter(|(_, opinion, class_was_seen)| *class_was_seen && !opinion.baseless);
-        let answers: Vec<(usize, &Opinion)> =
-            fair.map(|(document, opinion, _)| (class_of(*document), opinion)).collect();
-        let calibration = if answers.len() >= FEWEST_ANSWERS {
-            Calibration::fit(&answers, judge.ranker.labels())
-        } else {
-            // Too few distinct documents to hold any out: their own scores give the scale.
-            let sample: Vec<u32> =
-                examples.documents.iter().copied().step_by(examples.documents.len().div_ceil(500)).collect();
-            let opinions = judge.opinions(examples.counts, &sample);
-            Calibration::from_own_scores(
-                &sample.into_iter().map(class_of).zip(&opinions).collect::<Vec<_>>(),
-                judge.ranker.labels(),
-            )
-        };
-        if let Ok(path) = std::env::var("DUMPH") {
-            dump(
-                &path,
-                examples.documents.len(),
-                held_out.iter().map(|(d, o, _)| (*d, o, class_of(*d) as i64)),
-                calibration.sharpness,
-            );
-        }
-        let verdicts =
-            held_out.into_iter().map(|(document, opinion, _)| (document, calibration.verdict(opinion))).collect();
-        Ok((Classifier { judge, calibration }, verdicts))
-    }
-
-    pub fn ranker(&self) -> &Ranker {
-        &self.judge.ranker
-    }
-
-    pub fn verdicts(&self, counts: &Counts, documents: &[u32]) -> Vec<Verdict> {
-        let opinions = self.judge.opinions(counts, documents);
-        if let Ok(path) = std::env::var("DUMPT") {
-            dump(
-                &path,
-                documents.len(),
-                documents.iter().zip(&opinions).map(|(d, o)| (*d, o, -1)),
-                self.calibration.sharpness,
-            );
-        }
-        opinions.into_par_iter().with_min_len(256).map(|opinion| self.calibration.verdict(opinion)).collect()
-    }
-}
-
-fn dump<'a>(path: &str, n: usize, rows: impl Iterator<Item = (u32, &'a Opinion, i64)>, sharpness: f32) {
-    use std::io::Write;
-    let rows: Vec<_> = rows.map(|(d, o, c)| serde_json::json!([d, c, o.best, o.nearness, o.known, o.scores])).collect();
-    let line = format!("{}\n", serde_json::json!({"n": n, "sharp": sharpness, "rows": rows}));
-    std::fs::OpenOptions::new().create(true).append(true).open(path).unwrap().write_all(line.as_bytes()).unwrap();
-}
-
-const FEWEST_ANSWERS: usize = 4;
+const UNCORRECTED: [f32; 3] = [1.0, 0.0, 0.0];
 
 impl Calibration {
-    fn fit(answers: &[(usize, &Opinion)], classes: usize) -> Calibration {
-        Calibration { sharpness: fit_sharpness(answers, classes), floors: floors(answers, classes, 1.0) }
+    pub fn fit(answers: &[Answer], classes: usize) -> Calibration {
+        let mut calibration = Calibration::with_floors(answers, classes, 1.0);
+        let judged: Vec<_> = answers
+            .iter()
+            .map(|(class, opinion)| (winner_inputs(opinion, calibration.sharpness), opinion.best == *class))
+            .collect();
+        calibration.correction = logistic::fit(&judged, UNCORRECTED, [10.0, 2.0, 4.0]);
+        let mut wins = vec![Vec::new(); classes];
+        for ((_, opinion), (inputs, right)) in answers.iter().zip(&judged) {
+            wins[opinion.best].push(([dot(inputs, &calibration.correction), 1.0], *right));
+        }
+        for (limits, wins) in calibration.classes.iter_mut().zip(wins) {
+            limits.reliability = logistic::fit(&wins, [1.0, 0.0], [1e6, 3.0])[1];
+        }
+        calibration
     }
 
-    fn from_own_scores(answers: &[(usize, &Opinion)], classes: usize) -> Calibration {
-        Calibration { sharpness: fit_sharpness(answers, classes), floors: floors(answers, classes, 0.5) }
+    /// For where no document can be held out.
+    pub fn from_own_scores(answers: &[Answer], classes: usize) -> Calibration {
+        Calibration::with_floors(answers, classes, OWN_SCORE_ALLOWANCE)
     }
 
-    fn verdict(&self, opinion: Opinion) -> Verdict {
-        let Opinion { mut scores, best, nearness, baseless, .. } = opinion;
-        let [least_nearness, least_score] = self.floors[best];
-        let familiar = nearness >= least_nearness && scores[best] >= least_score;
-        softmax(&mut scores, self.sharpness);
-        Verdict { probabilities: scores, best, familiar, baseless }
+    fn with_floors(answers: &[Answer], classes: usize, allowance: f32) -> Calibration {
+        let sharpness = fit_sharpness(answers);
+        let right: Vec<&Opinion> =
+            answers.iter().filter(|(class, opinion)| opinion.best == *class).map(|answer| answer.1).collect();
+        let confident: Vec<&Opinion> = right
+            .iter()
+            .copied()
+            .filter(|opinion| softmax(&opinion.scores, sharpness)[opinion.best] >= CONFIDENT)
+            .collect();
+        let score = |opinion: &&Opinion| opinion.scores[opinion.best];
+        let nearness = |opinion: &&Opinion| opinion.nearness;
+        let outsider = quantile(answers.iter().map(|(class, opinion)| mean_of_others(&opinion.scores, *class)), 0.5)
+            .unwrap_or(0.0);
+        let weak_score =
+            quantile(confident.iter().map(score), crate::knob("STRANGE", STRANGE_SHARE)).unwrap_or(f32::MAX);
+        let weak_nearness = quantile(confident.iter().map(nearness), STRANGE_SHARE / 2.0).unwrap_or(f32::MAX);
+
+        let mut members = vec![Vec::new(); classes];
+        right.iter().for_each(|opinion| members[opinion.best].push(*opinion));
+        let limits = |members: &Vec<&Opinion>| {
+            let typical = if members.is_empty() { &right } else { members };
+            let typical_score = quantile(typical.iter().map(score), 0.5).unwrap_or(outsider);
+            let typical_nearness = quantile(typical.iter().map(nearness), 0.5).unwrap_or(0.0);
+            ClassLimits {
+                reliability: 0.0,
+                least_score: weak_score.min(outsider + allowance * SCORE_SHARE * (typical_score - outsider)),
+                least_nearness: weak_nearness.min(allowance * NEARNESS_SHARE * typical_nearness),
+            }
+        };
+        Calibration { sharpness, correction: UNCORRECTED, classes: members.iter().map(limits).collect() }
+    }
+
+    pub fn classes(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub fn verdict(&self, opinion: Opinion) -> Verdict {
+        let (best, limits) = (opinion.best, self.classes[opinion.best]);
+        let winner = sigmoid(dot(&winner_inputs(&opinion, self.sharpness), &self.correction) + limits.reliability);
+        let mut others = opinion.scores.clone();
+        others[best] = f32::MIN;
+        // The others share the rest, but none overtakes the winner.
+        let mut probabilities = softmax(&others, self.sharpness);
+        probabilities.iter_mut().for_each(|other| *other = (*other * (1.0 - winner)).min(0.999 * winner));
+        probabilities[best] = winner;
+        let familiar = opinion.scores[best] >= limits.least_score && opinion.nearness >= limits.least_nearness;
+        Verdict { probabilities, best, familiar, baseless: opinion.baseless }
     }
 }
 
-fn softmax(scores: &mut [f32], sharpness: f32) {
+/// The winner's log-odds by the softmax, its own score on a like scale, and a constant.
+fn winner_inputs(opinion: &Opinion, sharpness: f32) -> [f32; 3] {
+    [logit(softmax(&opinion.scores, sharpness)[opinion.best]), opinion.scores[opinion.best].clamp(-2.0, 2.0), 1.0]
+}
+
+fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    let place = (share * values.len().checked_sub(1)? as f32) as usize;
+    Some(*values.select_nth_unstable_by(place, f32::total_cmp).1)
+}
+
+fn mean_of_others(scores: &[f32], class: usize) -> f32 {
+    (scores.iter().sum::<f32>() - scores[class]) / (scores.len() - 1).max(1) as f32
+}
+
+fn softmax(scores: &[f32], sharpness: f32) -> Vec<f32> {
     let most = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores.iter_mut().for_each(|score| *score = ((*score - most) * sharpness).exp());
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
+    let mut shares: Vec<f32> = scores.iter().map(|score| ((score - most) * sharpness).exp()).collect();
+    let total: f32 = shares.iter().sum();
+    shares.iter_mut().for_each(|share| *share /= total);
+    shares
 }
 
 /// Maximises the likelihood of the right classes. As in Platt's method, a right class is given not quite all the
 /// probability, so that a few answers that are all right do not lead to certainty.
-fn fit_sharpness(answers: &[(usize, &Opinion)], classes: usize) -> f32 {
-    let doubt = 1.0 / (answers.len() + 2) as f32;
-    let target = |(class, opinion): &(usize, &Opinion)| {
-        let others = (opinion.scores.iter().sum::<f32>() - opinion.scores[*class]) / (classes - 1).max(1) as f32;
-        (1.0 - doubt) * opinion.scores[*class] + doubt * others
-    };
-    let mut probabilities = vec![0.0; classes];
+fn fit_sharpness(answers: &[Answer]) -> f32 {
+    let doubt = 0.5 / (answers.len() + 2) as f32;
     // The likelihood is greatest where the expected score meets the target; it rises with the sharpness.
+    let excess = |(class, Opinion { scores, .. }): &Answer, sharpness: f32| {
+        let expected: f32 =
+            softmax(scores, sharpness).iter().zip(scores).map(|(probability, score)| probability * score).sum();
+        expected - (1.0 - doubt) * scores[*class] - doubt * mean_of_others(scores, *class)
+    };
     let (mut low, mut high) = (1e-3f32.ln(), 1e3f32.ln());
-    for _ in 0..12 {
+    for _ in 0..10 {
         let middle = (low + high) / 2.0;
-        let mut excess = 0.0;
-        for answer in answers {
-            probabilities.copy_from_slice(&answer.1.scores);
-            softmax(&mut probabilities, middle.exp());
-            excess +=
-                probabilities.iter().zip(&answer.1.scores).map(|(probability, score)| probability * score).sum::<f32>()
-                    - target(answer);
-        }
-        (low, high) = if excess < 0.0 { (middle, high) } else { (low, middle) };
+        let too_flat = answers.iter().map(|answer| excess(answer, middle.exp())).sum::<f32>() < 0.0;
+        (low, high) = if too_flat { (middle, high) } else { (low, middle) };
     }
     low.exp()
-}
-
-fn floors(_answers: &[(usize, &Opinion)], classes: usize, _share: f32) -> Vec<[f32; 2]> {
-    vec![[0.0, -1e9]; classes]
-}
-
-impl Stored for Classifier {
-    fn save(&self, out: &mut Writer) -> io::Result<()> {
-        out.value(&self.calibration)?;
-        self.judge.ranker.save(out)?;
-        self.judge.centroids.save(out)
-    }
-
-    fn load(from: &mut Reader) -> Result<Classifier> {
-        let (calibration, ranker): (Calibration, _) = (from.value()?, Ranker::load(from)?);
-        let centroids = Profiles::load(from, ranker.space.features())?;
-        let classes = calibration.floors.len();
-        ensure!(classes > 0 && ranker.labels() == classes && centroids.labels() == classes, "the classes do not match");
-        Ok(Classifier { judge: Judge { ranker, centroids }, calibration })
-    }
 }

@@ -4,8 +4,10 @@
 
 mod blend;
 mod calibrate;
+mod classifier;
 mod index;
 mod knn;
+mod logistic;
 mod profiles;
 mod reasons;
 mod scorer;
@@ -13,7 +15,8 @@ mod settings;
 mod svm;
 
 pub use blend::LabelNames;
-pub use calibrate::{Classifier, Verdict};
+pub use calibrate::Verdict;
+pub use classifier::Classifier;
 pub use knn::rank_by_neighbours;
 pub use reasons::{Reason, Reasons, similar_documents};
 pub use settings::{Job, Kernel, Method, Parameter, RankSettings, Votes};
@@ -68,8 +71,6 @@ pub struct Ranking {
     pub labels: Vec<Entry>,
     /// The text has too few known words, so biases and chance would decide.
     pub baseless: bool,
-    pub known_weight: f32,
-    pub known_share: f32,
 }
 
 pub struct Ranker {
@@ -145,15 +146,7 @@ impl Ranker {
             let known = query.vector.partition_point(|entry| entry.index() < stems_end);
             let baseless =
                 known < self.fewest_stems || (known as f32) < LEAST_KNOWN * counts.stems(query.document).len() as f32;
-            finish(
-                Ranking {
-                    labels: self.scorer.rank(query, top),
-                    baseless,
-                    known_share: known as f32 / counts.stems(query.document).len().max(1) as f32,
-                    known_weight: query.vector.iter().map(|entry| entry.value * entry.value).sum(),
-                },
-                query.vector,
-            )
+            finish(Ranking { labels: self.scorer.rank(query, top), baseless }, query.vector)
         };
         documents.par_iter().enumerate().map(rank).collect()
     }

@@ -111,11 +111,6 @@ impl Profiles {
         scores
     }
 
-    /// One label's dot product with the vector.
-    pub fn score(&self, vector: &[Entry], label: u32) -> f32 {
-        vector.iter().map(|term| term.value * value_at(self.weights.postings(term.index()), label)).sum()
-    }
-
     pub fn linear_terms(&self, vector: &[Entry], label: u32) -> (Vec<f32>, f32) {
         let [bias, floor] = self.constants.get(label as usize).copied().unwrap_or_default();
         (vector.iter().map(|term| floor + value_at(self.weights.postings(term.index()), label)).collect(), bias)

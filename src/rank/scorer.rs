@@ -98,7 +98,7 @@ impl Scorer {
     pub fn as_evidence(&self, score: f32) -> f32 {
         match self {
             Scorer::Knn(_) => (score + 0.02).ln(),
-            Scorer::Blend(_) => ((score + 1e-4) / (1.0 + 1e-4 - score)).ln(),
+            Scorer::Blend(_) => super::logistic::logit(score),
             _ => score,
         }
     }

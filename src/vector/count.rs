@@ -24,15 +24,15 @@ impl Fields {
         let words: usize = corpus.documents.iter().map(|tokens| tokens.body().len()).sum();
         Fields([
             1.0,
-            crate::knob("LEAD", 0.5),
-            if words < crate::knob("GW", GRAMS_BELOW_WORDS as f32) as usize { crate::knob("GRAM", 1.0) } else { 0.0 },
+            crate::knob("LEAD", 0.6),
+            if words < crate::knob("GW", GRAMS_BELOW_WORDS as f32) as usize { crate::knob("GRAM", 0.8) } else { 0.0 },
             crate::knob("FPAIR", 0.0),
             0.3,
         ])
     }
 
     pub fn for_keywords() -> Fields {
-        Fields([1.0, crate::knob("LEAD", 0.5), crate::knob("GRAM", 0.0), crate::knob("PAIR", 0.5), 0.0])
+        Fields([1.0, crate::knob("LEAD", 0.5), crate::knob("GRAM", 0.0), crate::knob("PAIR", 0.6), 0.0])
     }
 
     pub fn weight(&self, field: Field) -> f32 {

@@ -184,7 +184,7 @@ fn length(counts: &Counts, document: usize) -> f32 {
 fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32> {
     let members = classes.transpose_rows(documents);
     let present = members.iter().filter(|members| !members.is_empty()).count().max(2) as f32;
-    let smoothing = crate::knob("SMOOTH", 1.0) / present;
+    let smoothing = crate::knob("SMOOTH", 2.0) / present;
     let x_ln_x = |x: f32| x * x.ln();
     // For each feature, Σ n and Σ n ln n over the classes, starting from the smoothing alone.
     let mut sums = vec![[present * smoothing, present * x_ln_x(smoothing)]; counts.rows.columns()];

@@ -6,10 +6,13 @@ use crate::rank::Verdict;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// The share of moves that may be wrong on held-out documents. It is below the 5 in 100 that docsort aims at,
-/// because tomorrow's documents differ from today's more than today's differ from each other.
-const ERROR_BUDGET: f32 = 0.03;
-const CUTS: [f32; 9] = [0.7, 0.75, 0.8, 0.84, 0.87, 0.9, 0.92, 0.94, 0.95];
+/// The share of moves that may be wrong.
+const ERROR_BUDGET: f32 = 0.05;
+/// Never lower, because tomorrow's documents differ from today's more than today's differ from each other.
+const LOWEST_CUT: f32 = 0.75;
+const HIGHEST_CUT: f32 = 0.99;
+/// Fewer held-out documents cannot show that one cut is safe and the next is not.
+const FEWEST_FOR_SEARCH: usize = 150;
 /// Fewer held-out answers say nothing worth printing.
 const FEWEST_FOR_ESTIMATE: usize = 10;
 
@@ -66,14 +69,29 @@ impl HeldOut {
         HeldOut(documents.into_iter().map(path).collect())
     }
 
-    /// The lowest cut that keeps errors within the budget, with room for chance where the answers are few.
+    /// The lowest cut that keeps errors within the budget, with room for chance. Where the answers are too few for
+    /// that, the cut rises with the share of documents that the models get wrong.
     pub(super) fn choose_cut(&self, levels: &[Level]) -> (f32, Option<Estimate>) {
-        let is_safe = |estimate: &Estimate| {
-            let wrong = (estimate.moved - estimate.moved_right) as f32;
-            wrong + 0.5 * (wrong + 1.0).sqrt() <= crate::knob("BUDGET", ERROR_BUDGET) * estimate.moved as f32
+        let is_safe = |cut: &f32| {
+            let Estimate { moved, moved_right, .. } = self.estimate(levels, *cut);
+            let wrong = (moved - moved_right) as f32;
+            wrong + crate::knob("Z", 0.3) * (wrong + 1.0).sqrt() <= ERROR_BUDGET * moved as f32
         };
-        let cautious = if self.0.len() < 100 { 0.85 } else { CUTS[CUTS.len() - 1] };
-        let cut = CUTS.into_iter().find(|&cut| is_safe(&self.estimate(levels, cut))).unwrap_or(cautious).min(cautious);
+        let cut = if self.0.len() >= FEWEST_FOR_SEARCH {
+            (0..)
+                .map(|step| LOWEST_CUT + 0.01 * step as f32)
+                .take_while(|&cut| cut < HIGHEST_CUT)
+                .find(is_safe)
+                .unwrap_or(HIGHEST_CUT)
+        } else {
+            // A closed folder's documents are expected to go astray, and it attracts no move.
+            let astray = |answer: &Answer| {
+                levels[answer.level].classes[answer.filed].closed.is_none()
+                    && answer.verdict.as_ref().is_some_and(|verdict| verdict.best != answer.filed)
+            };
+            let wrong = self.0.iter().filter(|(_, path)| path.iter().any(astray)).count();
+            (LOWEST_CUT + 0.6 * wrong as f32 / self.0.len().max(1) as f32).min(HIGHEST_CUT)
+        };
         (cut, Some(self.estimate(levels, cut)).filter(|estimate| estimate.judged >= FEWEST_FOR_ESTIMATE))
     }
 

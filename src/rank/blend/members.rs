@@ -1,15 +1,16 @@
 //! The blend's members, and what they say about each candidate label.
 
+use super::super::index::with_scores;
 use super::super::knn::Knn;
 use super::super::profiles::{Profiles, by_label, centroid};
 use super::super::svm::Svm;
 use super::super::{Lesson, Query, RankSettings};
 use super::names::NameIndex;
+use super::signals::{Opinion, Signals, TextSignals};
 use crate::progress::Progress;
 use crate::store::{Array, Reader, Writer};
 use crate::vector::{Entry, Sparse, keep_best};
 use anyhow::{Result, ensure};
-use rustc_hash::FxHashMap;
 use std::io;
 
 /// How many candidates each member names.
@@ -17,22 +18,12 @@ pub const SHORTLIST: usize = 40;
 const CENTROID_TERMS: usize = 200;
 const CENTROID_WEIGHTS_READ: usize = 30_000;
 
-pub const SIGNALS: usize = 24;
-pub type Signals = [f32; SIGNALS];
-
 pub struct Members {
     pub svm: Svm,
     pub knn: Knn,
     pub centroids: Profiles,
     /// For each label, how many documents name it, and how many of those have it.
     name_record: Array<[u32; 2]>,
-}
-
-/// What one member says of a label. Where it says nothing, it is as if the label came just after its list.
-#[derive(Clone, Copy)]
-struct Opinion {
-    score: f32,
-    rank: usize,
 }
 
 impl Members {
@@ -77,68 +68,58 @@ impl Members {
             .collect();
         keep_best(&mut named, shortlist / 2);
 
-        let silent = |list: &Vec<Entry>, floor: f32| Opinion {
-            score: list.get(shortlist - 1).map_or(floor, |last| last.value),
-            rank: 2 * shortlist,
+        let best = |list: &[Entry], otherwise: f32| list.first().map_or(otherwise, |first| first.value);
+        let text = TextSignals {
+            log_length: (query.counts.stems(query.document).len() as f32).ln_1p(),
+            best_margin: best(&lists[0], -1.0),
+            best_cosine: best(&lists[2], 1.0),
+            nearest: best(&neighbours, 1.0),
         };
-        let silence = [silent(&lists[0], -1.0), silent(&lists[1], 0.0), silent(&lists[2], 0.0)];
-        let mut places = FxHashMap::with_capacity_and_hasher(4 * shortlist.min(1000), Default::default());
-        let mut opinions: Vec<(u32, [Opinion; 3], f32)> = Vec::new();
-        for (member, list) in lists.iter().chain([&named]).enumerate() {
-            for (rank, label) in list.iter().enumerate() {
-                let place = *places.entry(label.id).or_insert_with(|| {
-                    opinions.push((label.id, silence, 0.0));
-                    opinions.len() - 1
-                });
-                if let Some(opinion) = opinions[place].1.get_mut(member) {
-                    *opinion = Opinion { score: label.value, rank };
+        // A label that a member does not list is taken to come somewhat after its list.
+        let silent = |list: &[Entry], floor: f32| Opinion {
+            score: list.get(shortlist - 1).map_or(floor, |last| last.value),
+            log_rank: (2.0 * shortlist as f32).ln(),
+        };
+        let unlisted = Signals {
+            svm: silent(&lists[0], -1.0),
+            knn: silent(&lists[1], 0.0),
+            centroid: silent(&lists[2], 0.0),
+            text,
+            ..Signals::default()
+        };
+        let mut candidates: Vec<(u32, Signals)> = Vec::with_capacity(lists.iter().map(Vec::len).sum());
+        // Holds each candidate's place, from 1.
+        with_scores(self.name_record.len(), |places| {
+            for (member, list) in lists.iter().chain([&named]).enumerate() {
+                for (rank, label) in list.iter().enumerate() {
+                    if places[label.index()] == 0.0 {
+                        candidates.push((label.id, unlisted));
+                        places[label.index()] = candidates.len() as f32;
+                    }
+                    let Signals { svm, knn, centroid, .. } = &mut candidates[places[label.index()] as usize - 1].1;
+                    if let Some(opinion) = [svm, knn, centroid].into_iter().nth(member) {
+                        *opinion = Opinion { score: label.value, log_rank: (rank as f32 + 1.0).ln() };
+                    }
                 }
             }
-        }
-        for near in neighbours.iter().rev() {
-            for place in self.knn.labels_of(near.index()).iter().filter_map(|label| places.get(&label.id)) {
-                opinions[*place].2 = near.value;
+            let place = |label: &Entry| (places[label.index()] as usize).checked_sub(1);
+            for near in neighbours.iter().rev() {
+                self.knn
+                    .labels_of(near.index())
+                    .iter()
+                    .filter_map(place)
+                    .for_each(|place| candidates[place].1.similarity = near.value);
             }
+            candidates.iter().for_each(|(label, _)| places[*label as usize] = 0.0);
+        });
+        for (label, signals) in &mut candidates {
+            let label = *label as usize;
+            signals.frequency = self.knn.frequency(label) as f32;
+            signals.name = names.matched(label, &mentions);
+            signals.name_precision = self.name_precision(label);
+            signals.name_recall = (self.name_record[label][1] as f32 + 0.5) / (signals.frequency + 1.0);
         }
-
-        let best = |list: &[Entry], otherwise: f32| list.first().map_or(otherwise, |first| first.value);
-        let (best_margin, best_cosine, nearest) = (best(&lists[0], -1.0), best(&lists[2], 1.0), best(&neighbours, 1.0));
-        let length = (query.counts.stems(query.document).len() as f32).ln_1p();
-        let signals = |(label, [svm, knn, centroid], similarity): (u32, [Opinion; 3], f32)| {
-            let name = names.matched(label as usize, &mentions);
-            let frequency = self.knn.frequency(label as usize) as f32;
-            let whole = f32::from(name.is_whole());
-            let place = |opinion: Opinion| ((opinion.rank + 1) as f32).ln();
-            let [_, named_and_given] = self.name_record[label as usize];
-            let signals = [
-                svm.score,
-                place(svm),
-                knn.score,
-                (knn.score + 0.002).ln(),
-                place(knn),
-                similarity,
-                similarity / nearest,
-                centroid.score,
-                centroid.score / best_cosine,
-                place(centroid),
-                (1.0 + frequency).ln(),
-                f32::from(frequency == 0.0),
-                name.anywhere,
-                name.in_lead,
-                name.pairs,
-                name.rarity / 10.0,
-                whole,
-                (1.0 + name.uses).ln(),
-                whole * self.name_precision(label as usize).ln(),
-                (1.0 - whole) * (named_and_given as f32 + 0.5) / (frequency + 1.0),
-                length,
-                best_margin,
-                best_cosine,
-                nearest,
-            ];
-            (label, signals)
-        };
-        opinions.into_iter().map(signals).collect()
+        candidates
     }
 
     /// How often the label was given where its name occurred.

@@ -1,13 +1,14 @@
 //! The blend: a logistic regression, fitted on held-out documents, reranks the members' candidates.
 
-mod logistic;
 mod members;
 mod names;
+mod signals;
 
 pub use names::LabelNames;
 
 use super::index::sum_rows;
 use super::knn::Knn;
+use super::logistic::{self, dot, sigmoid};
 use super::profiles::Profiles;
 use super::svm::Svm;
 use super::{Examples, Lesson, Query, RankSettings};
@@ -15,19 +16,21 @@ use crate::measure::{Fold, held_out_folds};
 use crate::progress::Progress;
 use crate::store::{Reader, Writer};
 use crate::vector::{Entry, Space, Sparse, normalise};
-use anyhow::Result;
-use logistic::Reranker;
-use members::{Members, SHORTLIST, Signals};
+use anyhow::{Context, Result};
+use members::{Members, SHORTLIST};
 use names::NameIndex;
 use rayon::prelude::*;
+use signals::Inputs;
 use std::io;
 
 const HELD_OUT: usize = 2500;
+const PULL_TO_PRIOR: f64 = 3.0;
 
 pub struct Blend {
     members: Members,
     names: NameIndex,
-    reranker: Reranker,
+    /// The weights of the logistic regression.
+    reranker: Inputs,
 }
 
 impl Blend {
@@ -53,7 +56,7 @@ impl Blend {
 
         let groups: Vec<u64> = examples.documents.iter().map(|&document| examples.groups[document as usize]).collect();
         let (fold_of, folds) = held_out_folds(&groups, &vec![0; groups.len()], HELD_OUT);
-        let mut judged: Vec<(Signals, bool)> = Vec::new();
+        let mut judged: Vec<(Inputs, bool)> = Vec::new();
         for fold in (0..folds).map(|number| Fold::holding_out(number, &fold_of)) {
             let members = fit(&fold.learn);
             judged.par_extend(fold.judge.par_iter().flat_map_iter(|&row| {
@@ -61,19 +64,12 @@ impl Blend {
                 members
                     .candidates(query(row), &names, SHORTLIST)
                     .into_iter()
-                    .map(move |(label, signals)| (signals, is_right(label)))
+                    .map(move |(label, signals)| (signals.inputs(), is_right(label)))
             }));
         }
-        if let Ok(path) = std::env::var("DUMP") {
-            let mut rows: Vec<f32> = Vec::new();
-            for (signals, right) in &judged {
-                rows.extend(signals);
-                rows.push(f32::from(*right));
-            }
-            std::fs::write(path, bytemuck::cast_slice(&rows)).unwrap();
-        }
-        let (reranker, members) = rayon::join(|| Reranker::fit(&judged), || fit(lesson.documents));
-        Blend { members, names, reranker }
+        let reranker = logistic::fit(&judged, signals::prior(), [PULL_TO_PRIOR; _]);
+        drop(judged);
+        Blend { members: fit(lesson.documents), names, reranker }
     }
 
     pub fn svm(&self) -> &Svm {
@@ -94,19 +90,23 @@ impl Blend {
             self.members.candidates(query, &self.names, top.clamp(SHORTLIST, self.svm().labels().max(SHORTLIST)));
         candidates
             .iter()
-            .map(|(label, signals)| Entry { id: *label, value: self.reranker.probability(signals) })
+            .map(|(label, signals)| Entry { id: *label, value: sigmoid(dot(&signals.inputs(), &self.reranker)) })
             .collect()
     }
 
     pub fn save(&self, out: &mut Writer) -> io::Result<()> {
         self.members.save(out)?;
         self.names.save(out)?;
-        out.value(&self.reranker)
+        out.array(&self.reranker)
     }
 
     pub fn load(from: &mut Reader, features: usize) -> Result<Blend> {
         let members = Members::load(from, features)?;
-        Ok(Blend { names: NameIndex::load(from, members.svm.labels())?, reranker: from.value()?, members })
+        Ok(Blend {
+            names: NameIndex::load(from, members.svm.labels())?,
+            reranker: (*from.array::<f32>()?).try_into().context("the reranker has the wrong size")?,
+            members,
+        })
     }
 }
 

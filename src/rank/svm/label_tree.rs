@@ -68,7 +68,7 @@ impl LabelTree {
         let used: Vec<u32> =
             (0..members.rows() as u32).filter(|&label| !members.row(label as usize).is_empty()).collect();
         let (flat, smallest) =
-            if lesson.job == Job::Folders { (FLAT_CLASSES, 0.003) } else { (FLAT_LABELS, crate::knob("PRUNE", 0.05)) };
+            if lesson.job == Job::Folders { (FLAT_CLASSES, 0.003) } else { (FLAT_LABELS, crate::knob("PRUNE", 0.08)) };
         let count = if used.len() <= flat {
             1
         } else {

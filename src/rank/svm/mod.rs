@@ -130,7 +130,7 @@ fn one_vs_rest<T: Send>(
             costs,
             loss: Loss::SquaredHinge,
             bias: crate::knob("BIAS", 0.5),
-            tolerance: crate::knob("TOL", 0.2),
+            tolerance: crate::knob("TOL", 0.4),
         }))
     };
     costs.par_chunks(LANES).enumerate().with_max_len(1).map(solve_block).collect()
