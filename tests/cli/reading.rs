@@ -42,7 +42,7 @@ fn a_title_that_a_program_made_up_is_left_out() {
 fn text_is_given_as_it_is() {
     let like_a_mail = "From: a@example.com\nMIME-Version: 1.0\nSubject: Hello\n\nBody <b>text</b>";
     for name in ["a.txt", "a.md", "a.rs"] {
-        assert_eq!(words(name, like_a_mail), like_a_mail.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert_eq!(words(name, like_a_mail), words_in(like_a_mail));
     }
     // These begin with the signatures of a bitmap, a program and a sound file.
     for text in ["BMW service record", "MZ motorcycle", "ID3 tags explained", ""] {

@@ -1,40 +1,36 @@
 //! Builds small documents in each format, for the reading tests.
 
 use std::io::{Cursor, Write};
-use std::process::{Command, Output};
 
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-/// Runs `file2text` on a file with this name and content. `adjust` may add arguments or change the environment.
-pub fn file2text_with(name: &str, bytes: impl AsRef<[u8]>, adjust: impl FnOnce(&mut Command)) -> Output {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(&path, bytes).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_docsort"));
-    command.current_dir(folder.path()).env("XDG_CACHE_HOME", folder.path()).args(["file2text", name]);
-    adjust(&mut command);
-    command.output().unwrap()
+use crate::support::{Run, Sandbox};
+
+fn file2text(name: &str, bytes: impl AsRef<[u8]>) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox.write(name, bytes);
+    sandbox.run(&["file2text", name])
 }
 
 /// The words that `file2text` prints, with one space between them.
+#[track_caller]
 pub fn words(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    words_of(file2text_with(name, bytes, |_| {}))
+    words_in(&file2text(name, bytes).ok().out)
 }
 
-pub fn words_of(output: Output) -> String {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+pub fn words_in(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// What `file2text` says of a file that it does not read.
+#[track_caller]
 pub fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    refusal_of(file2text_with(name, bytes, |_| {}))
+    file2text(name, bytes).exits(2).err
 }
 
-pub fn refusal_of(output: Output) -> String {
-    assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{output:?}");
-    String::from_utf8(output.stderr).unwrap()
+/// Runs docsort where it finds no other program.
+pub fn without_tesseract(sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    sandbox.command(arguments).env("PATH", sandbox.path("no-programs")).output().unwrap().into()
 }
 
 /// A one-page PDF, 600 points by 800. `/F` is Helvetica; further objects are numbered from 5.

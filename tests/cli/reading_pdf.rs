@@ -3,6 +3,7 @@
 use docsort::read::{ReadSettings, Reader, Unread};
 
 use crate::reading_files::*;
+use crate::support::Sandbox;
 
 fn drawn(content: &str) -> String {
     words("a.pdf", Pdf::drawing(content).bytes())
@@ -114,8 +115,9 @@ fn without_tesseract_a_scan_says_what_to_install() {
     let scan = |stamp| Pdf::scan_of(&Pdf::saying("Electricity bill"), stamp).bytes();
     let mailed = mail("Scanned for you", "scan.pdf", &scan("")).into_bytes();
     for (name, bytes) in [("a.pdf", scan("")), ("a.pdf", scan("FAX from Head Office page 1 of 1")), ("a.eml", mailed)] {
-        let output = file2text_with(name, bytes, |command| _ = command.env("PATH", "/nonexistent"));
-        assert!(refusal_of(output).contains("install Tesseract"));
+        let sandbox = Sandbox::new();
+        sandbox.write(name, bytes);
+        without_tesseract(&sandbox, &["file2text", name]).exits(2).says("install Tesseract");
     }
 }
 
@@ -123,8 +125,9 @@ fn without_tesseract_a_scan_says_what_to_install() {
 fn a_scan_with_a_text_layer_needs_no_tesseract() {
     let mut pdf = Pdf::scan_of(&Pdf::default(), "");
     pdf.content.extend(b" BT 3 Tr /F 12 Tf 40 700 Td (Receipt for garden tools) Tj ET");
-    let output = file2text_with("a.pdf", pdf.bytes(), |command| _ = command.env("PATH", "/nonexistent"));
-    assert_eq!(words_of(output), "Receipt for garden tools");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pdf", pdf.bytes());
+    without_tesseract(&sandbox, &["file2text", "a.pdf"]).ok().says("Receipt for garden tools");
 }
 
 #[test]
@@ -157,7 +160,7 @@ fn tesseract_reads_images_only_where_asked_and_only_the_first_pages() {
     std::fs::write(&path, tiff(&[Pdf::saying("First page"), Pdf::saying("Second page")])).unwrap();
     let read = |settings| {
         let document = Reader::new(&settings, None).read(&path)?;
-        Ok(document.text.split_whitespace().collect::<Vec<_>>().join(" "))
+        Ok(words_in(&document.text))
     };
     let within = |folder: &str| ReadSettings { ocr_folders: vec![folder.into()], ..ReadSettings::default() };
     assert_eq!(read(within("Photos")), Err(Unread::Photo));
