@@ -18,7 +18,9 @@ use std::path::PathBuf;
 
 /// Rank keywords for files, folders, a corpus or standard input
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  docsort suggest new.pdf --model legal.trn\n  docsort suggest --corpus catalogue.csv --model legal.trn --csv > keywords.csv")]
+#[command(
+    after_help = "Examples:\n  docsort suggest new.pdf --model legal.trn\n  docsort suggest --corpus catalogue.csv --model legal.trn --csv > keywords.csv"
+)]
 pub struct Args {
     /// Documents, or folders of them [default: standard input]
     #[arg(value_name = "PATH")]
@@ -49,7 +51,8 @@ struct Line<'a> {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
-    let settings = global.settings_with(args.corpus.as_ref().unwrap_or(&args.model), Job::Keywords, args.layout.table()?)?;
+    let settings =
+        global.settings_with(args.corpus.as_ref().unwrap_or(&args.model), Job::Keywords, args.layout.table()?)?;
     let model = KeywordModel::load(&args.model, Loading::Mapped)?;
     let reader = settings.reader(Job::Keywords, Some(model.language()))?;
     let batches = match &args.corpus {
@@ -64,7 +67,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     for_each_batch(batches, |batch| {
         some_failed |= warn_of_unread(&batch.unread);
         let texts: Vec<&str> = batch.records.iter().map(|record| &*record.text).collect();
-        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&model.suggest(&texts, limit)) {
+        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&model.suggest(&texts, limit)?) {
             match &mut csv {
                 Some(csv) => csv.row(id, suggestions)?,
                 None if global.json => json_line(&mut out, &Line { id, suggestions })?,
