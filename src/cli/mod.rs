@@ -1,9 +1,14 @@
 //! The command line: arguments in, text and JSON out. One file a command.
 
+mod answers;
 mod check;
+mod classify;
+mod clean;
 mod confusionmatrix;
+mod cptrn;
 mod eval;
 mod explain;
+mod log;
 mod manual;
 mod options;
 mod output;
@@ -13,6 +18,8 @@ mod status;
 mod suggest;
 mod train;
 mod tune;
+mod undo;
+mod watch;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -40,6 +47,12 @@ Exit status: 0 done, 1 done but some files could not be read or moved, 2 nothing
 #[derive(Subcommand)]
 enum Command {
     Train(train::Args),
+    Classify(classify::Args),
+    Undo(undo::Args),
+    Log(log::Args),
+    Watch(watch::Args),
+    Clean(clean::Args),
+    Cptrn(cptrn::Args),
     Suggest(suggest::Args),
     Explain(explain::Args),
     Status(status::Args),
@@ -59,6 +72,12 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
     global.start_threads()?;
     match command {
         Command::Train(args) => train::run(args, &global),
+        Command::Classify(args) => classify::run(args, &global),
+        Command::Undo(args) => undo::run(args, &global),
+        Command::Log(args) => log::run(args, &global),
+        Command::Watch(args) => watch::run(args, &global),
+        Command::Clean(args) => clean::run(args, &global),
+        Command::Cptrn(args) => cptrn::run(args, &global),
         Command::Suggest(args) => suggest::run(args, &global),
         Command::Explain(args) => explain::run(args, &global),
         Command::Status(args) => status::run(args, &global),

@@ -1,13 +1,16 @@
 //! Sorting: learn a tree of class folders, then move new files down it.
 
 mod check;
+pub mod classify;
 mod explain;
+pub mod housekeeping;
 pub mod model;
 pub mod moving;
 mod sorter;
 mod status;
 mod study;
 mod train;
+pub mod watch;
 
 pub use check::{CheckReport, Suspect, check};
 pub use explain::{Explanation, LevelReasons, Similar};

@@ -138,7 +138,7 @@ impl Mover {
     ) -> Result<()> {
         let mut attempt = |done, failed: Vec<usize>| {
             system::sync_folder(&roots.inbox)?;
-            placed::record(&roots.tree, self.access, done, direction)?;
+            placed::record(roots, self.access, done, direction)?;
             self.journal.append((!failed.is_empty()).then_some(Record::Failed(failed)).into_iter().chain([Record::End]))
         };
         attempt(done, failed).context("files have moved and are safe, but the record is unfinished until the next run")

@@ -2,7 +2,7 @@
 
 use super::ledger::Book;
 use super::route::{Direction, leads_down};
-use super::{Move, raw_name};
+use super::{Move, Roots, hash_file, raw_name};
 use crate::store::{Access, ContentHash, Kind};
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
@@ -72,13 +72,19 @@ impl Placed {
 }
 
 pub(super) fn record<'a>(
-    tree: &Path,
+    roots: &Roots,
     access: Access,
     moves: impl Iterator<Item = &'a Move>,
     direction: Direction,
 ) -> Result<()> {
     let change = if direction == Direction::Forward { Change::Add } else { Change::Remove };
-    PLACED.lock(tree, access, &|| Ok(()))?.append(moves.map(|done| change(done.hash, done.to.clone())))
+    // A companion such as `invoice.xml` is a document to training, and no more the user's choice than its owner.
+    let changes = |done: &'a Move| {
+        let legs = if done.companions.is_empty() { Vec::new() } else { done.legs(roots, direction) };
+        let companions = legs.into_iter().skip(1).filter_map(|leg| hash_file(&leg.to).ok());
+        std::iter::once(done.hash).chain(companions).map(move |hash| change(hash, done.to.clone()))
+    };
+    PLACED.lock(&roots.tree, access, &|| Ok(()))?.append(moves.flat_map(changes))
 }
 
 #[derive(Serialize, Deserialize)]
