@@ -45,7 +45,7 @@ impl Sorter {
         let decision = model.decide(&counts, &[0], policy)?.swap_remove(0);
         let levels = decision.path.iter().filter_map(|step| {
             let level = &model.levels[step.level];
-            let reasons = level.classifier.as_ref()?.ranker().reasons(&terms, &counts, 0, step.class as u32);
+            let reasons = level.classifier.as_ref()?.reasons(&terms, &counts, 0, step.class);
             Some(LevelReasons {
                 folder: level.classes[step.class].folder.clone(),
                 confidence: step.confidence,

@@ -69,13 +69,14 @@ impl HeldOut {
         HeldOut(documents.into_iter().map(path).collect())
     }
 
-    /// The lowest cut that keeps errors within the budget, with room for chance. Where the answers are too few for
+    /// The lowest cut that keeps errors within the budget. Where the answers are too few for
     /// that, the cut rises with the share of documents that the models get wrong.
     pub(super) fn choose_cut(&self, levels: &[Level]) -> (f32, Option<Estimate>) {
+        // Counted errors are noisy and expected ones trust the calibration, so each gets half a say.
         let is_safe = |cut: &f32| {
-            let Estimate { moved, moved_right, .. } = self.estimate(levels, *cut);
-            let wrong = (moved - moved_right) as f32;
-            wrong + crate::knob("Z", 0.3) * (wrong + 1.0).sqrt() <= ERROR_BUDGET * moved as f32
+            let (Estimate { moved, moved_right, .. }, expected_wrong) = self.replay(levels, *cut);
+            let wrong = ((moved - moved_right) as f32 + expected_wrong) / 2.0;
+            wrong + crate::knob("Z", 0.0) <= ERROR_BUDGET * moved as f32
         };
         let cut = if self.0.len() >= FEWEST_FOR_SEARCH {
             (0..)
@@ -92,10 +93,12 @@ impl HeldOut {
             let wrong = self.0.iter().filter(|(_, path)| path.iter().any(astray)).count();
             (LOWEST_CUT + 0.6 * wrong as f32 / self.0.len().max(1) as f32).min(HIGHEST_CUT)
         };
-        (cut, Some(self.estimate(levels, cut)).filter(|estimate| estimate.judged >= FEWEST_FOR_ESTIMATE))
+        (cut, Some(self.replay(levels, cut).0).filter(|estimate| estimate.judged >= FEWEST_FOR_ESTIMATE))
     }
 
-    fn estimate(&self, levels: &[Level], cut: f32) -> Estimate {
+    /// What would have happened under this cut, and how many wrong moves the confidences foretell.
+    fn replay(&self, levels: &[Level], cut: f32) -> (Estimate, f32) {
+        let mut expected_wrong = 0.0;
         let mut estimate = Estimate { judged: self.0.len(), moved: 0, moved_right: 0 };
         for (_, path) in &self.0 {
             let (mut confidence, mut moved, mut right) = (1.0, false, true);
@@ -109,7 +112,8 @@ impl HeldOut {
             }
             estimate.moved += usize::from(moved);
             estimate.moved_right += usize::from(moved && right);
+            expected_wrong += 1.0 - confidence;
         }
-        estimate
+        (estimate, expected_wrong)
     }
 }

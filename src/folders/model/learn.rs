@@ -11,15 +11,19 @@ use crate::vector::{Entry, Sparse};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
 const FOLDS: usize = 5;
 /// How many held-out answers are wanted from the root, which the tree's estimate rests on, and from other levels.
-const ROOT_ANSWERS: usize = 1000;
+const ROOT_ANSWERS: usize = 1500;
 const LEVEL_ANSWERS: usize = 200;
+
+/// The solver takes this many labels in one pass. More are worth it up to this many labels × documents.
+const FREE_PARTS: usize = 16;
+const PARTS_WORK: usize = 400_000;
 
 /// What one filed document teaches.
 #[derive(Clone, Debug)]
@@ -173,8 +177,7 @@ fn fit(
     let all = &training.prepared.counts;
     let selected = (documents != all.rows.all_rows()).then(|| all.select(&documents));
     let counts = selected.as_ref().unwrap_or(all);
-    let labels =
-        Sparse::from_rows(level.classes.len(), level.members.iter().map(|&(_, id)| [Entry { id, value: 1.0 }]));
+    let (labels, classes) = parts(training, level);
     let groups: Vec<u64> = documents.iter().map(|&document| training.groups[document as usize]).collect();
     let fold_of: Vec<u32> = documents.iter().map(|&document| fold_of[document as usize]).collect();
 
@@ -194,7 +197,19 @@ fn fit(
         documents: &labels.all_rows(),
         names: None,
     };
-    Classifier::fit(examples, &folds, &settings.learning.rank)
+    Classifier::fit(examples, &classes, &folds, &settings.learning.rank)
+}
+
+/// The members' labels, and each label's class. Where that is affordable, each final folder is a label of its own.
+fn parts(training: Training, level: &Outline) -> (Sparse, Vec<u32>) {
+    let folder_of = |document: u32| training.examples[document as usize].class.as_os_str();
+    let finals: FxHashSet<&OsStr> = level.members.iter().map(|member| folder_of(member.0)).collect();
+    let in_parts = finals.len() <= crate::knob("FINALS", FREE_PARTS as f32) as usize
+        || finals.len() * level.members.len() <= crate::knob("PARTS", PARTS_WORK as f32) as usize;
+    let part_of = |&(document, class): &(u32, u32)| (class, in_parts.then(|| folder_of(document)));
+    let parts = Vec::from_iter(level.members.iter().map(part_of).collect::<BTreeSet<_>>());
+    let label = |member| [Entry::new(parts.partition_point(|part| *part < part_of(member)), 1.0)];
+    (Sparse::from_rows(parts.len(), level.members.iter().map(label)), parts.iter().map(|part| part.0).collect())
 }
 
 fn generation(training: Training, documents: &[u32], settings: &FolderSettings) -> Result<u64> {

@@ -127,7 +127,7 @@ fn load_branch(tree: &Path, folder: PathBuf, generation: Option<u64>, loading: L
         let header = Header::read(from)?;
         let classifier = (header.classes.len() > 1).then(|| Classifier::load(from)).transpose()?;
         ensure!(
-            classifier.iter().all(|classifier| classifier.ranker().labels() == header.classes.len()),
+            classifier.iter().all(|classifier| classifier.classes() == header.classes.len()),
             "its classes do not match"
         );
         Ok((header, classifier))
