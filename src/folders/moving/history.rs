@@ -122,8 +122,8 @@ impl History {
         match places.find(|tree| Kind::of_file(&PLACED.path(tree)) == Some(PLACED.kind)) {
             Some(tree) => Roots::new(&self.inbox, &tree),
             None => bail!(
-                "files from {} went to {}, which is gone or has lost its history; mount it, or say where it is now \
-                 with `docsort undo --into TREE`",
+                "files from {} went to {}, which is gone or has lost its history; mount it, say where it is now \
+                 with `docsort undo --into TREE`, or forget those moves with `docsort clean --history`",
                 self.inbox.display(),
                 absolute.display()
             ),
