@@ -93,7 +93,12 @@ impl Reader {
             }
             _ => {}
         }
-        let job = Job { settings: self.settings.clone(), ocr_language: self.ocr_language.clone(), extent };
+        let job = Job {
+            settings: self.settings.clone(),
+            ocr_language: self.ocr_language.clone(),
+            extent,
+            threads: rayon::current_num_threads(),
+        };
         Ok(Document { text: self.workers.parse(&job, format, bytes)?, costly: true })
     }
 }

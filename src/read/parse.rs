@@ -20,6 +20,8 @@ pub(super) struct Job {
     pub settings: ReadSettings,
     pub ocr_language: Option<String>,
     pub extent: Extent,
+    /// How many threads may share the pages of a long PDF.
+    pub threads: usize,
 }
 
 /// `depth` counts the mails that these bytes are attached inside.

@@ -5,6 +5,7 @@ mod device;
 mod lines;
 
 use std::collections::HashSet;
+use std::thread;
 
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf, page::Page};
 use hayro::vello_cpu::color::palette::css::WHITE;
@@ -19,6 +20,9 @@ use device::PageText;
 
 /// A stamp or a fax header has fewer distinct words than this, however many pages repeat it.
 const FEW_WORDS: usize = 30;
+/// Each thread loads the fonts again, which pays only over this many pages.
+const PAGES_PER_THREAD: usize = 4;
+const PAGE_STACK: usize = 16 << 20;
 const OCR_DOTS_PER_INCH: f32 = 300.0;
 /// The long side of a rendered page, in pixels. Scanner apps often make a page one point for each pixel.
 const OCR_LONGEST_SIDE: f32 = 3600.0;
@@ -34,8 +38,7 @@ pub(super) fn text(bytes: Vec<u8>, job: &Job) -> Result<String, Unread> {
     if pdf.pages().is_empty() {
         return Err(Unread::broken("the PDF has no pages"));
     }
-    let (cache, settings) = (InterpreterCache::new(), blank_font::settings());
-    let mut pages: Vec<PageText> = pdf.pages().iter().map(|page| device::read_page(page, &cache, &settings)).collect();
+    let mut pages = read_pages(pdf.pages(), job.threads)?;
     if is_scan(&pages) {
         let recognised = recognise(&pdf, &mut pages, job);
         // A typed cover sheet before the scanned pages is enough to go by.
@@ -45,6 +48,24 @@ pub(super) fn text(bytes: Vec<u8>, job: &Job) -> Result<String, Unread> {
     }
     let text = pages.iter().map(|page| page.text.as_str()).collect::<Vec<_>>().join("\n");
     Ok(lead_with_title(&pdf.metadata().title.as_deref().map(decode_title).unwrap_or_default(), text))
+}
+
+fn read_pages(pages: &[Page], threads: usize) -> Result<Vec<PageText>, Unread> {
+    fn read_part(pages: &[Page]) -> Vec<PageText> {
+        let (cache, settings) = (InterpreterCache::new(), blank_font::settings());
+        pages.iter().map(|page| device::read_page(page, &cache, &settings)).collect()
+    }
+    let threads = threads.min(pages.len() / PAGES_PER_THREAD).max(1);
+    let (first, rest) = pages.split_at(pages.len().div_ceil(threads));
+    thread::scope(|scope| {
+        let spawn = |part| thread::Builder::new().stack_size(PAGE_STACK).spawn_scoped(scope, move || read_part(part));
+        let others = rest.chunks(first.len()).map(spawn).collect::<Result<Vec<_>, _>>()?;
+        let mut texts = read_part(first);
+        for other in others {
+            texts.extend(other.join().map_err(|_| Unread::Crashed)?);
+        }
+        Ok(texts)
+    })
 }
 
 /// The parser would rebuild what it can, and half a download would be filed as if it were whole.
