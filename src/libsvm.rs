@@ -81,6 +81,7 @@ impl Dataset {
             return Ok((Dataset::fitted(corpus.words, corpus.labels, settings, Job::Keywords)?, corpus.left_out));
         };
         let model = KeywordModel::load(model, Loading::Mapped)?;
+        ensure!(model.is_built_in(), "a model in OpenSearch does not number its terms; drop --model");
         let corpus = read_corpus(corpus, &model.applied_to(settings), progress)?;
         let numbers = model.labels().numbers_of(&corpus.concepts);
         let renumbered =

@@ -1,16 +1,16 @@
 //! `docsort explain`, for a tree and for a keyword model.
 
-use super::options::Global;
+use super::options::{Global, OpenSearchFlags};
 use super::output::{Outcome, escaped, json_line, shown, stdout, table};
 use super::stages::read_file;
 use crate::corpus::files::name_of;
 use crate::corpus::names::MODEL_FILE;
 use crate::folders::{Explanation, Policy, Sorter};
-use crate::keywords::{KeywordModel, Limit};
+use crate::keywords::Limit;
 use crate::rank::{Job, Reason, Reasons};
 use crate::store::{Kind, Loading};
 use crate::text::Text;
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -34,6 +34,8 @@ pub struct Args {
     /// How many keywords to explain
     #[arg(long, default_value_t = 10, value_name = "N")]
     top: usize,
+    #[command(flatten)]
+    search: OpenSearchFlags,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
@@ -43,10 +45,13 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     let tree = if Kind::of_file(&model) == Some(Kind::FolderModel) { model.parent().unwrap_or(&model) } else { &model };
     let tree = if tree.as_os_str().is_empty() { Path::new(".") } else { tree };
     let mut out = stdout();
-    if tree.is_dir() {
+    if args.model.is_none() && args.search.location()?.is_some() {
+        explain_keywords(&mut out, &args, None, global)
+    } else if tree.is_dir() {
+        ensure!(args.search.location()?.is_none(), "OpenSearch serves keyword models, and {} is a tree", shown(tree));
         explain_folder(&mut out, &args.file, tree, global)
     } else {
-        explain_keywords(&mut out, &args, &model, global)
+        explain_keywords(&mut out, &args, Some(&model), global)
     }?;
     out.flush()?;
     Ok(Outcome::Done)
@@ -112,14 +117,14 @@ fn list_paths(out: &mut impl Write, heading: &str, paths: Vec<(f32, &PathBuf)>) 
     )
 }
 
-fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Global) -> Result<()> {
-    let settings = global.settings(model)?;
-    let model = KeywordModel::load(model, Loading::Mapped)?;
+fn explain_keywords(out: &mut impl Write, args: &Args, model: Option<&Path>, global: &Global) -> Result<()> {
+    let settings = global.settings(model.unwrap_or(Path::new(".")))?;
+    let model = args.search.open_model(model, Loading::Mapped, &settings)?;
     let text = read_file(&settings.reader(Job::Keywords, Some(model.language()))?, &args.file)?;
     let mut explained = model.explain(&text, Limit { top: args.top.saturating_add(RUNNERS_UP), threshold: None })?;
     let runners_up: Vec<_> =
         explained.split_off(args.top.min(explained.len())).into_iter().map(|(suggestion, _)| suggestion).collect();
-    let similar = model.similar(&text, SIMILAR);
+    let similar = model.similar(&text, SIMILAR)?;
     if global.json {
         let entry = |(suggestion, reasons): &(crate::keywords::Suggestion, Reasons)| json!({"label": suggestion.label, "name": suggestion.name, "score": suggestion.score, "reasons": reasons});
         let suggestions: Vec<_> = explained.iter().map(entry).collect();
@@ -135,13 +140,13 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: &Path, global: &Gl
         writeln!(out, "{} ({:.2})", console::style(escaped(suggestion.name)).bold(), suggestion.score)?;
         describe_reasons(out, reasons)?;
     }
-    let runners_up = runners_up.iter().map(|suggestion| (suggestion.name, suggestion.score)).collect();
+    let runners_up = runners_up.iter().map(|suggestion| (suggestion.name.to_owned(), suggestion.score)).collect();
     for (heading, rows) in [("Runners-up", runners_up), ("Most similar documents", similar)] {
         if !rows.is_empty() {
             writeln!(
                 out,
                 "\n{heading}\n{}",
-                table(&[], rows.into_iter().map(|(name, score)| [format!("{score:.2}"), name.to_owned()]))
+                table(&[], rows.into_iter().map(|(name, score)| [format!("{score:.2}"), name]))
             )?;
         }
     }

@@ -1,5 +1,10 @@
 //! The flags that several commands share, and how they become settings.
 
+#[path = "opensearch.rs"]
+mod opensearch;
+
+pub use opensearch::OpenSearchFlags;
+
 use crate::rank::{Job, Kernel, Method, Votes};
 use crate::settings::{Settings, table_of};
 use crate::vector::Weighting;
@@ -179,6 +184,10 @@ impl LearnFlags {
     pub fn resolve(&self, subject: &Path, global: &Global) -> Result<(Job, Settings)> {
         let metadata = subject.metadata().with_context(|| format!("cannot open {}", subject.display()))?;
         let job = if metadata.is_dir() && !self.keywords { Job::Folders } else { Job::Keywords };
+        Ok((job, self.settings(subject, job, global)?))
+    }
+
+    pub fn settings(&self, subject: &Path, job: Job, global: &Global) -> Result<Settings> {
         let mut flags = self.layout.table()?;
         flags.extend(self.vocab.as_deref().map(|vocab| ("vocab".to_owned(), vocab.into())));
         if job == Job::Folders && !flags.is_empty() {
@@ -192,7 +201,7 @@ impl LearnFlags {
         if self.method.kernel.is_some_and(|kernel| kernel != Kernel::Linear) {
             flags.entry("method").or_insert("svm".into());
         }
-        Ok((job, global.settings_with(subject, job, flags)?))
+        global.settings_with(subject, job, flags)
     }
 }
 

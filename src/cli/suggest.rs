@@ -1,20 +1,20 @@
 //! `docsort suggest`.
 
-use super::options::{Global, LayoutFlags};
-use super::output::{Outcome, escaped, json_line, stdout, table};
+use super::options::{Global, LayoutFlags, OpenSearchFlags};
+use super::output::{Outcome, counted, escaped, json_line, stdout, table};
 use super::stages::read_standard_input;
 use super::train::warn_of_unread;
 use crate::corpus::records::{Labels, Record};
 use crate::corpus::tagged::source::{self, Batch, Batches, for_each_batch};
-use crate::keywords::{CsvExport, KeywordModel, Limit, Suggestion};
+use crate::keywords::{CsvExport, Limit, Suggestion};
 use crate::progress::Progress;
 use crate::rank::Job;
 use crate::read::Reader;
 use crate::store::Loading;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Rank keywords for files, folders, a corpus or standard input
 #[derive(clap::Args)]
@@ -29,8 +29,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "paths")]
     corpus: Option<PathBuf>,
     /// The keyword model
-    #[arg(long)]
-    model: PathBuf,
+    #[arg(long, required_unless_present = "opensearch")]
+    model: Option<PathBuf>,
     /// How many keywords a document gets
     #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
@@ -42,6 +42,8 @@ pub struct Args {
     csv: bool,
     #[command(flatten)]
     layout: LayoutFlags,
+    #[command(flatten)]
+    search: OpenSearchFlags,
 }
 
 #[derive(Serialize)]
@@ -51,9 +53,9 @@ struct Line<'a> {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
-    let settings =
-        global.settings_with(args.corpus.as_ref().unwrap_or(&args.model), Job::Keywords, args.layout.table()?)?;
-    let model = KeywordModel::load(&args.model, Loading::Mapped)?;
+    let subject = args.corpus.as_deref().or(args.model.as_deref()).unwrap_or(Path::new("."));
+    let settings = global.settings_with(subject, Job::Keywords, args.layout.table()?)?;
+    let model = args.search.open_model(args.model.as_deref(), Loading::Mapped, &settings)?;
     let reader = settings.reader(Job::Keywords, Some(model.language()))?;
     let batches = match &args.corpus {
         Some(corpus) => source::open(corpus, &settings.keywords.layout, Labels::Ignored, reader)?,
@@ -67,7 +69,9 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     for_each_batch(batches, |batch| {
         some_failed |= warn_of_unread(&batch.unread);
         let texts: Vec<&str> = batch.records.iter().map(|record| &*record.text).collect();
-        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&model.suggest(&texts, limit)?) {
+        let cut_short = || format!("the output is incomplete: it stops after {}", counted(answered, "document"));
+        let suggested = model.suggest(&texts, limit).with_context(cut_short)?;
+        for (Record { id, .. }, suggestions) in batch.records.iter().zip(&suggested) {
             match &mut csv {
                 Some(csv) => csv.row(id, suggestions)?,
                 None if global.json => json_line(&mut out, &Line { id, suggestions })?,

@@ -1,13 +1,15 @@
 //! `docsort train`, for a tree and for a keyword corpus.
 
-use super::options::{Global, LearnFlags};
+use super::options::{Global, LearnFlags, OpenSearchFlags};
 use super::output::{Outcome, counted, escaped, json_line, note, shown, some_of, stdout, table, warn};
 use crate::corpus::tagged::LeftOut;
 use crate::corpus::tree::Unlearnt;
 use crate::folders::model::{Class, Closed};
 use crate::folders::{self, Estimate, TrainReport};
+use crate::keywords::opensearch::{self, Location};
+use crate::keywords::{KeywordModel, KeywordReport};
 use crate::progress::Progress;
-use crate::rank::{Job, UNCONVERGED};
+use crate::rank::{Job, Method, UNCONVERGED};
 use crate::settings::Settings;
 use crate::{keywords, store};
 use anyhow::{Context, Result, ensure};
@@ -32,13 +34,21 @@ pub struct Args {
     #[arg(long)]
     model: Option<PathBuf>,
     /// List the classes and what is skipped, and write nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "opensearch")]
     dry_run: bool,
     #[command(flatten)]
     learn: LearnFlags,
+    #[command(flatten)]
+    search: OpenSearchFlags,
+    /// How many shards the loaded index has [default: the cluster's choice]
+    #[arg(long, value_name = "N", requires_all = ["opensearch", "subject"], help_heading = "OpenSearch")]
+    shards: Option<u32>,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
+    if let Some(location) = args.search.location()? {
+        return train_in_opensearch(args, &location, global);
+    }
     let subject = args.subject.as_deref().unwrap_or(Path::new("."));
     let (job, settings) = args.learn.resolve(subject, global)?;
     if job == Job::Keywords {
@@ -59,6 +69,24 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
         );
     }
     train_tree(subject, &settings, args.dry_run, global.json)
+}
+
+fn train_in_opensearch(mut args: Args, location: &Location, global: &Global) -> Result<Outcome> {
+    args.learn.method.method.get_or_insert(Method::Knn);
+    let model = args.model.as_deref();
+    let Some(corpus) = &args.subject else {
+        let settings = args.learn.settings(model.unwrap_or(Path::new(".")), Job::Keywords, global)?;
+        let attach = || opensearch::attach(location, args.search.fields(), &settings);
+        return write_keywords(attach, model, &settings, false, global.json);
+    };
+    let (job, settings) = args.learn.resolve(corpus, global)?;
+    ensure!(job == Job::Keywords, "OpenSearch serves keyword models; add --keywords if {} is a corpus", shown(corpus));
+    ensure!(
+        !args.search.names_fields(),
+        "--text-field and --label-field are for an index that you already have; drop them, or the corpus"
+    );
+    let load = || opensearch::load(corpus, location, args.shards, &settings, &Progress::on_terminal());
+    write_keywords(load, model, &settings, false, global.json)
 }
 
 pub fn train_tree(tree: &Path, settings: &Settings, dry_run: bool, json: bool) -> Result<Outcome> {
@@ -191,16 +219,26 @@ pub fn train_keywords(
     dry_run: bool,
     json: bool,
 ) -> Result<Outcome> {
+    write_keywords(|| keywords::train(corpus, settings, &Progress::on_terminal()), model_path, settings, dry_run, json)
+}
+
+fn write_keywords(
+    learn: impl FnOnce() -> Result<(KeywordModel, KeywordReport)>,
+    model_path: Option<&Path>,
+    settings: &Settings,
+    dry_run: bool,
+    json: bool,
+) -> Result<Outcome> {
     let destination = if dry_run {
         None
     } else {
         Some(model_path.context("name the keyword model to write, as in `--model keywords.trn`")?)
     };
     destination.into_iter().try_for_each(store::check_writable)?;
-    let (model, report) = keywords::train(corpus, settings, &Progress::on_terminal())?;
+    let (model, report) = learn()?;
     destination.into_iter().try_for_each(|path| model.save(path, settings.access()))?;
     let some_failed = warn_of_left_out(&report.left_out);
-    if model.ranker().unconverged() > 0 {
+    if model.is_built_in() && model.ranker().unconverged() > 0 {
         warn(UNCONVERGED);
     }
     let (mut out, documents, skipped) = (stdout(), model.documents(), report.left_out.documents());

@@ -3,6 +3,7 @@
 mod export;
 mod labels;
 mod model;
+pub mod opensearch;
 mod train;
 
 pub use export::CsvExport;

@@ -1,12 +1,13 @@
 //! A keyword model: one file, and the suggestions that it gives.
 
 use super::Labels;
+use super::opensearch::{Address, IndexName, Neighbour, Remote};
 use crate::rank::{Method, Ranker, Reasons};
 use crate::settings::Settings;
 use crate::store::{self, Access, Kind, Loading, Stored, Strings};
-use crate::text::{Language, Terms, Text, TextRules};
+use crate::text::{Language, Terms, Text, TextRules, opening};
 use crate::vector::{Counts, Entry};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -15,7 +16,7 @@ use std::path::Path;
 pub(super) struct About {
     pub rules: TextRules,
     pub documents: usize,
-    /// A text with more terms than this is judged by its first `extract` terms.
+    /// A text with more terms than this is judged by its first `extract` terms. With OpenSearch, bytes.
     pub longest: usize,
     pub extract: usize,
 }
@@ -23,9 +24,17 @@ pub(super) struct About {
 pub struct KeywordModel {
     pub(super) about: About,
     pub(super) labels: Labels,
-    /// Of the training documents, where the method can find the nearest.
-    pub(super) ids: Strings,
-    pub(super) ranker: Ranker,
+    pub(super) engine: Engine,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one for each model")]
+pub(super) enum Engine {
+    /// `ids` are those of the training documents, where the method can find the nearest.
+    BuiltIn {
+        ids: Strings,
+        ranker: Ranker,
+    },
+    Remote(Box<Remote>),
 }
 
 /// How many suggestions a text gets.
@@ -64,14 +73,18 @@ impl KeywordModel {
             path.display()
         );
         store::load(path, Kind::KeywordModel, loading, |from| {
-            let model = KeywordModel {
-                about: from.value()?,
-                labels: Labels(Strings::load(from)?),
-                ids: Strings::load(from)?,
-                ranker: Ranker::load(from)?,
+            let (about, labels, is_built_in) = (from.value()?, Labels(Strings::load(from)?), from.value()?);
+            let engine = if is_built_in {
+                Engine::BuiltIn { ids: Strings::load(from)?, ranker: Ranker::load(from)? }
+            } else {
+                Engine::Remote(Box::new(Remote::load(from)?))
             };
-            ensure!(model.ranker.labels() == model.labels.count(), "its labels do not match");
-            Ok(model)
+            let ranked = match &engine {
+                Engine::BuiltIn { ranker, .. } => ranker.labels(),
+                Engine::Remote(remote) => remote.labels(),
+            };
+            ensure!(ranked == labels.count(), "its labels do not match");
+            Ok(KeywordModel { about, labels, engine })
         })
     }
 
@@ -79,8 +92,11 @@ impl KeywordModel {
         let staged = store::stage_container(path, Kind::KeywordModel, access, |out| {
             out.value(&self.about)?;
             self.labels.0.save(out)?;
-            self.ids.save(out)?;
-            self.ranker.save(out)
+            out.value(&self.is_built_in())?;
+            match &self.engine {
+                Engine::BuiltIn { ids, ranker } => ids.save(out).and_then(|()| ranker.save(out)),
+                Engine::Remote(remote) => remote.save(out),
+            }
         });
         staged?.commit()
     }
@@ -89,8 +105,24 @@ impl KeywordModel {
         &self.labels
     }
 
+    /// Whether it answers by itself, without OpenSearch. Only such a model has [`Self::ranker`], [`Self::count`]
+    /// and [`Self::rank`], which panic on any other.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.engine, Engine::BuiltIn { .. })
+    }
+
+    /// Checks that a model's OpenSearch index can be reached, at this address and by this name where they are given.
+    pub fn connect(&mut self, address: Option<Address>, index: Option<IndexName>) -> Result<()> {
+        match &mut self.engine {
+            Engine::Remote(remote) => remote.connect(address, index),
+            Engine::BuiltIn { .. } if address.is_none() && index.is_none() => Ok(()),
+            Engine::BuiltIn { .. } => bail!("it was trained without OpenSearch; drop --opensearch and --index"),
+        }
+    }
+
     pub fn ranker(&self) -> &Ranker {
-        &self.ranker
+        let Engine::BuiltIn { ranker, .. } = &self.engine else { panic!("a model in OpenSearch has no ranker") };
+        ranker
     }
 
     pub fn rules(&self) -> &TextRules {
@@ -102,7 +134,7 @@ impl KeywordModel {
     }
 
     pub fn method(&self) -> Method {
-        self.ranker.method()
+        if self.is_built_in() { self.ranker().method() } else { Method::Knn }
     }
 
     /// The settings with which another corpus gives the words that this model expects.
@@ -121,7 +153,7 @@ impl KeywordModel {
     pub fn count(&self, mut terms: Terms) -> (Terms, Counts) {
         let long = terms.documents.iter_mut().filter(|tokens| tokens.body().len() > self.about.longest);
         long.for_each(|tokens| tokens.truncate_body(self.about.extract));
-        let counts = Counts::new(&terms, self.ranker.space().fields());
+        let counts = Counts::new(&terms, self.ranker().space().fields());
         (terms, counts)
     }
 
@@ -129,9 +161,15 @@ impl KeywordModel {
         self.count(Terms::of(&texts.iter().map(|&text| Text::from(text)).collect::<Vec<_>>(), self.rules()))
     }
 
+    /// The part of a text that OpenSearch is asked about.
+    fn extract<'a>(&self, text: &'a str) -> &'a str {
+        let is_long = text.len() > self.about.longest;
+        opening(if is_long { &text[..text.floor_char_boundary(self.about.extract)] } else { text })
+    }
+
     /// The best labels of these documents, by number. A text with too few known words gets none.
     pub fn rank(&self, counts: &Counts, documents: &[u32], top: usize) -> Vec<Vec<Entry>> {
-        self.ranker
+        self.ranker()
             .rank(counts, documents, top)
             .into_iter()
             .map(|ranking| if ranking.baseless { Vec::new() } else { ranking.labels })
@@ -140,27 +178,42 @@ impl KeywordModel {
 
     /// Suggestions for each text, best first. Texts given together are quicker than one by one.
     pub fn suggest(&self, texts: &[&str], limit: Limit) -> Result<Vec<Vec<Suggestion<'_>>>> {
-        let (_, counts) = self.count_texts(texts);
-        Ok(self
-            .rank(&counts, &counts.rows.all_rows(), limit.top)
-            .iter()
-            .map(|ranked| self.named(ranked, limit))
-            .collect())
+        let ranked = if let Engine::Remote(remote) = &self.engine {
+            remote.rank(&Vec::from_iter(texts.iter().map(|text| self.extract(text))), self.documents(), limit.top)?
+        } else {
+            let (_, counts) = self.count_texts(texts);
+            self.rank(&counts, &counts.rows.all_rows(), limit.top)
+        };
+        Ok(ranked.iter().map(|ranked| self.named(ranked, limit)).collect())
     }
 
     /// Suggestions for one text, each with the words behind it.
     pub fn explain(&self, text: &str, limit: Limit) -> Result<Vec<(Suggestion<'_>, Reasons)>> {
+        if let Engine::Remote(remote) = &self.engine {
+            let neighbours = remote.neighbours(self.extract(text))?;
+            let suggestions = self.named(&remote.vote(&neighbours, self.documents(), limit.top), limit);
+            let reasons = |suggestion: &Suggestion| Neighbour::reasons(&neighbours, suggestion.number);
+            return Ok(suggestions.iter().map(|suggestion| (suggestion.clone(), reasons(suggestion))).collect());
+        }
         let (terms, counts) = self.count_texts(&[text]);
         let with_reasons =
-            |suggestion: Suggestion<'_>| self.ranker.reasons(&terms, &counts, 0, suggestion.number as u32);
+            |suggestion: Suggestion<'_>| self.ranker().reasons(&terms, &counts, 0, suggestion.number as u32);
         let suggestions = self.named(&self.rank(&counts, &[0], limit.top).concat(), limit);
         Ok(suggestions.into_iter().map(|suggestion| (suggestion.clone(), with_reasons(suggestion))).collect())
     }
 
     /// The ids of the training documents most like this text, with their similarities, where the method keeps them.
-    pub fn similar(&self, text: &str, top: usize) -> Vec<(&str, f32)> {
-        let neighbours = self.ranker.neighbours(&self.count_texts(&[text]).1, 0);
-        neighbours.iter().take(top).map(|near| (self.ids.get(near.index()), near.value)).collect()
+    pub fn similar(&self, text: &str, top: usize) -> Result<Vec<(String, f32)>> {
+        Ok(match &self.engine {
+            Engine::BuiltIn { ids, ranker } => {
+                let neighbours = ranker.neighbours(&self.count_texts(&[text]).1, 0);
+                neighbours.iter().take(top).map(|near| (ids.get(near.index()).to_owned(), near.value)).collect()
+            }
+            Engine::Remote(remote) => {
+                let neighbours = remote.neighbours(self.extract(text))?;
+                neighbours.into_iter().take(top).map(|near| (near.id, near.similarity)).collect()
+            }
+        })
     }
 
     fn named(&self, ranked: &[Entry], limit: Limit) -> Vec<Suggestion<'_>> {

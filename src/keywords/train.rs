@@ -1,7 +1,7 @@
 //! Trains a keyword model from a corpus.
 
 use super::Labels;
-use super::model::{About, KeywordModel};
+use super::model::{About, Engine, KeywordModel};
 use crate::corpus::Prepared;
 use crate::corpus::records;
 use crate::corpus::tagged::{LeftOut, TaggedCorpus, source};
@@ -97,7 +97,7 @@ impl KeywordModel {
         };
         let ids =
             documents.iter().filter(|_| ranker.keeps_documents()).map(|&document| &ids[document as usize]).collect();
-        Ok(KeywordModel { about, labels: Labels::new(concepts), ids, ranker })
+        Ok(KeywordModel { about, labels: Labels::new(concepts), engine: Engine::BuiltIn { ids, ranker } })
     }
 }
 
