@@ -113,12 +113,12 @@ impl Remote {
             let like = json!({
                 "fields": fields.text,
                 "like": text,
-                "max_query_terms": crate::knob("QT", QUERY_TERMS as f32) as usize,
+                "max_query_terms": QUERY_TERMS,
                 // The defaults ignore a word that the text has once, or that few documents have.
                 "min_term_freq": 1,
                 "min_doc_freq": 1,
                 "minimum_should_match": fewest_terms,
-                "boost_terms": crate::knob("BOOST", 1.0),
+                "boost_terms": 1,
             });
             let mut search = json!({
                 "query": {"bool": {"must": {"more_like_this": like}, "filter": {"exists": {"field": fields.label}}}},
