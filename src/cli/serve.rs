@@ -3,6 +3,7 @@
 use super::options::Global;
 use super::output::{Outcome, json_line, note, stdout, warn};
 use crate::corpus::names::MODEL_FILE;
+use crate::folders::classify::Site;
 use crate::serve::{ModelOptions, Options, Server};
 use crate::store::Kind;
 use anyhow::{Result, ensure};
@@ -52,7 +53,14 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     ensure!(args.corpora.len() <= args.models.len(), "give at most one --corpus for each --model");
     let is_trained_here = Kind::of_file(Path::new(MODEL_FILE)) == Some(Kind::FolderModel);
     let here = (args.models.is_empty() || is_trained_here).then(|| PathBuf::from("."));
-    let tree = args.tree.or(here).map(|tree| global.settings(&tree).map(|settings| (tree, settings))).transpose()?;
+    let site = |tree: PathBuf| {
+        let site = Site::find(args.inbox.as_ref().unwrap_or(&tree), Some(&tree))?;
+        global.settings(&site.roots.tree).map(|settings| (site, settings))
+    };
+    let tree = args.tree.or(here).map(site).transpose()?;
+    if let Some(inbox) = &args.inbox {
+        ensure!(inbox.is_dir(), "the inbox {} is not a folder", inbox.display());
+    }
     let mut corpora = args.corpora.into_iter();
     let model = |model: PathBuf| {
         let corpus = corpora.next();

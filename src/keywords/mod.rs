@@ -3,9 +3,12 @@
 mod export;
 mod labels;
 mod model;
+mod review;
+mod review_corpus;
 mod train;
 
 pub use export::CsvExport;
 pub use labels::{Label, Labels};
 pub use model::{KeywordModel, Limit, Suggestion};
+pub use review::{InboxDocument, KeywordReview};
 pub use train::{KeywordReport, Training, read_corpus, train};

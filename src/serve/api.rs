@@ -3,11 +3,14 @@
 use super::message::{Fields, Handled, JSON, Problem, Reply, Request};
 use super::{App, Project};
 use crate::corpus::files::name_of;
+use crate::folders::classify::below;
+use crate::folders::{Guess, Policy};
 use crate::keywords::{KeywordModel, Limit, Suggestion};
 use crate::text::{Text, opening};
 use hyper::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::path::Path;
 
 const LARGEST_BATCH: usize = 1000;
 /// In one reply.
@@ -134,11 +137,14 @@ fn rank_folders(app: &App, form: &Fields) -> Handled {
     let tree = app.tree()?;
     let name = name_of(form.get("name").unwrap_or_default().as_ref());
     let text = Text { name, body: opening(form.required("text")?) };
-    let decision = tree.sorter.get().judge_texts(&[text], &Default::default())?.swap_remove(0);
+    let policy = Policy { start: tree.site.start.clone(), ..Policy::default() };
+    let decision = tree.sorter.get().judge_texts(&[text], &policy)?.swap_remove(0);
+    let shown = |folder: &Path| below(&policy.start, folder).to_string_lossy().into_owned();
+    let result = |guess: &Guess| json!({"folder": shown(&guess.folder), "confidence": guess.confidence});
     Reply::json(&json!({
-        "folder": decision.folder.as_deref().map(|folder| folder.to_string_lossy()),
+        "folder": decision.folder.as_deref().map(shown),
         "confidence": decision.confidence,
         "reason": decision.doubt.map(|doubt| doubt.code()),
-        "results": decision.guesses.iter().take(top(form)?).collect::<Vec<_>>(),
+        "results": decision.guesses.iter().take(top(form)?).map(result).collect::<Value>(),
     }))
 }

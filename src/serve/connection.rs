@@ -164,7 +164,7 @@ async fn handle(request: hyper::Request<Incoming>, shared: &Arc<Shared>, clock: 
     let shared = shared.clone();
     let work = tokio::task::spawn_blocking(move || {
         let _held = (worker, room);
-        shared.app.answer(Request { head, path, body })
+        shared.app.answer(Request { head, body }, &path)
     });
     work.await.map_err(anyhow::Error::from)?
 }

@@ -18,8 +18,6 @@ const MOST_FIELDS: usize = 1000;
 
 pub struct Request {
     pub head: Parts,
-    /// The decoded parts of the path, without the token.
-    pub path: Vec<String>,
     pub body: Vec<u8>,
 }
 
@@ -44,10 +42,6 @@ pub type Handled = Result<Reply, Problem>;
 pub struct Fields(Vec<(String, String)>);
 
 impl Request {
-    pub fn segments(&self) -> Vec<&str> {
-        self.path.iter().map(String::as_str).collect()
-    }
-
     pub fn must_be(&self, method: Method) -> Result<&Request, Problem> {
         if self.head.method == method || (self.head.method == Method::HEAD && method == Method::GET) {
             return Ok(self);

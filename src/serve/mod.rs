@@ -5,10 +5,12 @@ mod connection;
 mod fresh;
 mod guard;
 mod message;
+mod review;
 
 use crate::corpus::names::MODEL_FILE;
-use crate::folders::Sorter;
-use crate::keywords::KeywordModel;
+use crate::folders::classify::Site;
+use crate::folders::{Review, Sorter};
+use crate::keywords::{KeywordModel, KeywordReview};
 use crate::settings::Settings;
 use crate::store::Loading;
 use anyhow::{Context, Result, ensure};
@@ -16,7 +18,7 @@ use fresh::Fresh;
 use guard::Guard;
 use message::{Handled, Problem, Request};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Told of what goes wrong without stopping the server.
@@ -28,7 +30,8 @@ pub struct Options {
     pub hosts: Vec<String>,
     /// None for a random one.
     pub token: Option<String>,
-    pub tree: Option<(PathBuf, Settings)>,
+    pub tree: Option<(Site, Settings)>,
+    /// Documents to choose keywords for.
     pub inbox: Option<PathBuf>,
     pub models: Vec<ModelOptions>,
     pub warn: Warn,
@@ -53,23 +56,28 @@ struct App {
 }
 
 struct Tree {
+    site: Site,
     sorter: Fresh<Sorter>,
+    review: Mutex<Review>,
 }
 
 /// Annif's name for a keyword model.
 struct Project {
     id: String,
     model: Fresh<KeywordModel>,
+    corpus: Option<PathBuf>,
+    settings: Settings,
+    review: Mutex<KeywordReview>,
 }
 
 impl Server {
     /// Loads the models and takes the port.
-    pub fn bind(Options { address, hosts, token, tree, inbox: _, models, warn }: Options) -> Result<Server> {
+    pub fn bind(Options { address, hosts, token, tree, inbox, models, warn }: Options) -> Result<Server> {
         let guard = Guard::new(address.ip(), hosts, token)?;
-        let tree = tree.map(|(tree, settings)| Tree::open(tree, settings, warn)).transpose()?;
+        let tree = tree.map(|(site, settings)| Tree::open(site, settings, warn)).transpose()?;
         let mut projects: Vec<Project> = Vec::new();
         for options in models {
-            let project = Project::open(options, warn)?;
+            let project = Project::open(options, inbox.as_deref(), warn)?;
             let is_new = projects.iter().all(|other| other.id != project.id);
             ensure!(is_new, "two models would both be the project {}; rename one", project.id);
             projects.push(project);
@@ -105,10 +113,11 @@ impl Server {
 }
 
 impl App {
-    fn answer(&self, request: Request) -> Handled {
-        match request.segments().as_slice() {
+    fn answer(&self, request: Request, path: &[String]) -> Handled {
+        match path.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             ["v1", rest @ ..] => api::answer(self, &request, rest),
-            _ => Err(Problem::no_route()),
+            ["review", rest @ ..] => review::answer(self, request, rest),
+            path => review::page(&request, path),
         }
     }
 
@@ -123,17 +132,20 @@ impl App {
 }
 
 impl Tree {
-    fn open(tree: PathBuf, settings: Settings, warn: Warn) -> Result<Tree> {
+    fn open(site: Site, settings: Settings, warn: Warn) -> Result<Tree> {
+        let (tree, review) = (site.roots.tree.clone(), Mutex::new(Review::new(site.clone(), settings.clone())));
         let sorter = Fresh::open(tree.join(MODEL_FILE), warn, move || Sorter::open(&tree, &settings, Loading::Copied))?;
-        Ok(Tree { sorter })
+        Ok(Tree { site, sorter, review })
     }
 }
 
 impl Project {
-    fn open(ModelOptions { model: file, .. }: ModelOptions, warn: Warn) -> Result<Project> {
+    fn open(options: ModelOptions, inbox: Option<&Path>, warn: Warn) -> Result<Project> {
+        let ModelOptions { model: file, corpus, settings } = options;
         let id = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let model = Fresh::open(file.clone(), warn, move || KeywordModel::load(&file, Loading::Copied))?;
-        Ok(Project { id, model })
+        let review = Mutex::new(KeywordReview::open(inbox, corpus.as_deref(), &settings)?);
+        Ok(Project { id, model, corpus, settings, review })
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod answer;
 mod candidates;
-mod duplicates;
+pub(super) mod duplicates;
 mod site;
 
 pub use answer::{Answer, Fate, Line, Reason, below};
@@ -104,7 +104,7 @@ impl Sorting<'_> {
         Ok(duplicates::find(&roots.tree, &self.list_tree()?, &wanted, is_item))
     }
 
-    fn list_tree(&self) -> Result<Listing> {
+    pub(super) fn list_tree(&self) -> Result<Listing> {
         let tree = &self.site.roots.tree;
         let mut inboxes = moving::known_inboxes(tree)?;
         inboxes.extend(self.inner_inbox().map(Path::to_owned));
