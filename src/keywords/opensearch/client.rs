@@ -29,12 +29,7 @@ fn variable(name: &str) -> Option<String> {
 impl Client {
     /// For an address that the user named.
     pub fn new(address: &Address) -> Result<Client> {
-        let authorization = authorization()?;
-        ensure!(
-            authorization.is_none() || address.is_encrypted() || address.is_loopback(),
-            "credentials are not sent unencrypted to {address}; use an https address"
-        );
-        Client::with(address, authorization)
+        Client::with(address, authorization()?)
     }
 
     /// For an address in a model, which someone else may have made. Unless the user confirms it, it gets no
@@ -52,6 +47,10 @@ impl Client {
     }
 
     fn with(address: &Address, authorization: Option<HeaderValue>) -> Result<Client> {
+        ensure!(
+            authorization.is_none() || address.is_encrypted() || address.is_loopback(),
+            "credentials are not sent unencrypted to {address}; use an https address"
+        );
         let tls = TlsConfig::builder().root_certs(authorities()?);
         let mut config = ureq::Agent::config_builder()
             .http_status_as_error(false)
@@ -226,5 +225,12 @@ mod tests {
     fn a_model_alone_cannot_send_texts_off_this_machine() {
         let address = Address::try_from("https://search.invalid".to_owned()).unwrap();
         assert!(Client::for_stored(&address).err().unwrap().to_string().contains("would send your texts"));
+    }
+
+    #[test]
+    fn credentials_leave_this_machine_only_encrypted() {
+        let client = |address: &str| Client::with(&address.to_owned().try_into()?, Some(HeaderValue::from_static("x")));
+        assert!(client("http://search.invalid").is_err());
+        assert!(client("https://search.invalid").is_ok() && client("http://127.0.0.1:9200").is_ok());
     }
 }
