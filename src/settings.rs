@@ -12,7 +12,7 @@ use toml::{Table, Value};
 
 const LARGEST_FILE: u64 = 1 << 20;
 /// In a file, these are relative to it.
-const PATHS: [&str; 3] = ["stop_list", "synonyms", "vocab"];
+pub(crate) const PATHS: [&str; 3] = ["stop_list", "synonyms", "vocab"];
 const CHOICES: [&str; 5] = ["method", "weighting", "kernel", "votes", "header"];
 
 /// Everything in `svmconfig.toml`. Change one value with [`Settings::set`].
@@ -170,7 +170,7 @@ impl Settings {
 }
 
 /// Keys are taken in any letter case, and spelt like their flags too.
-fn normal(key: &str) -> String {
+pub(crate) fn normal(key: &str) -> String {
     key.to_lowercase().replace('-', "_")
 }
 

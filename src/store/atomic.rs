@@ -66,6 +66,11 @@ pub fn check_writable(path: &Path) -> Result<()> {
 /// Writes and syncs what will become `path`. Refuses to replace a file that is not docsort's.
 pub fn stage(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
     check_replaceable(path)?;
+    stage_over(path, access, write)
+}
+
+/// The same for a file that cannot carry the mark. The caller answers for what it replaces.
+pub fn stage_over(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
     let attempt = || -> io::Result<TempPath> {
         let folder = folder_of(path);
         let (file, temporary) =

@@ -181,6 +181,18 @@ impl FolderModel {
             std::iter::successors(ends.first().copied(), |&at| trail[at].1).map(|at| trail[at].0).collect();
         path.reverse();
 
+        let (taken, doubt) = self.follow(&path, policy);
+        Decision {
+            folder: taken.last().map(|step| class(step).folder.clone()),
+            confidence: taken.last().or(path.last()).map_or(0.0, |step| step.confidence),
+            doubt,
+            guesses,
+            path,
+        }
+    }
+
+    /// The steps of a path that are taken, and why the next is not.
+    pub fn follow<'a>(&self, path: &'a [Step], policy: &Policy) -> (&'a [Step], Option<Doubt>) {
         let cut = policy.min_confidence.unwrap_or(self.common.cut);
         let stop = path
             .iter()
@@ -192,12 +204,6 @@ impl FolderModel {
         if taken.iter().all(|step| self.levels[step.level].classifier.is_none()) && stop.is_some() {
             taken = &[];
         }
-        Decision {
-            folder: taken.last().map(|step| class(step).folder.clone()),
-            confidence: taken.last().or(path.last()).map_or(0.0, |step| step.confidence),
-            doubt: stop.map(|(_, doubt)| doubt),
-            guesses,
-            path,
-        }
+        (taken, stop.map(|(_, doubt)| doubt))
     }
 }

@@ -48,6 +48,8 @@ pub enum Folds {
     Enough,
     /// Every one.
     All,
+    /// None: quick, and good for the likeliest folder, but not for how sure that is.
+    None,
 }
 
 pub struct Learnt {
@@ -179,7 +181,7 @@ fn fit(
     let fold_of: Vec<u32> = documents.iter().map(|&document| fold_of[document as usize]).collect();
 
     let (mut folds, mut answers) = (Vec::new(), 0);
-    while folds.len() < FOLDS && (which == Folds::All || answers < wanted) {
+    while which != Folds::None && folds.len() < FOLDS && (which == Folds::All || answers < wanted) {
         let mut fold = Fold::holding_out(folds.len() as u32, &fold_of);
         fold.judge
             .retain(|&row| which == Folds::All || training.examples[documents[row as usize] as usize].is_evidence);
