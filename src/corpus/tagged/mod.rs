@@ -27,7 +27,7 @@ pub struct Omission {
 }
 
 impl Omission {
-    fn add(&mut self, place: impl FnOnce() -> String) {
+    pub(crate) fn add(&mut self, place: impl FnOnce() -> String) {
         if self.count == 0 {
             self.first = place();
         }
