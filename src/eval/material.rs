@@ -43,8 +43,8 @@ pub struct Material {
 }
 
 enum Source {
-    Tree(Study),
-    Corpus(TaggedCorpus),
+    Tree(Box<Study>),
+    Corpus(Box<TaggedCorpus>),
 }
 
 /// The words, and their counts under each setting that a search varies: stemming, synonyms, and the fields of `auto`.
@@ -122,12 +122,16 @@ impl Material {
             Job::Folders => {
                 let mut study = Study::read(subject, settings, progress)?;
                 ensure!(!study.examples.is_empty(), "{} has no readable documents in class folders", subject.display());
-                (std::mem::take(&mut study.corpus.words), Omitted::taken_from(&mut study), Source::Tree(study))
+                (
+                    std::mem::take(&mut study.corpus.words),
+                    Omitted::taken_from(&mut study),
+                    Source::Tree(Box::new(study)),
+                )
             }
             Job::Keywords => {
                 let mut corpus = crate::keywords::read_corpus(subject, settings, progress)?;
                 let omitted = Omitted { records: std::mem::take(&mut corpus.left_out), ..Omitted::default() };
-                (std::mem::take(&mut corpus.words), omitted, Source::Corpus(corpus))
+                (std::mem::take(&mut corpus.words), omitted, Source::Corpus(Box::new(corpus)))
             }
         };
         let counted = Counted { job, words, variants: Default::default() };

@@ -136,7 +136,7 @@ impl Sandbox {
             assert!(Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
         }
         for entry in walkdir::WalkDir::new(self.root.path()).into_iter().map(Result::unwrap) {
-            if entry.metadata().unwrap().uid() != NOBODY {
+            if entry.path().symlink_metadata().unwrap().uid() != NOBODY {
                 lchown(entry.path(), Some(NOBODY), Some(NOBODY)).unwrap();
             }
         }
