@@ -3,7 +3,7 @@
 //! Files and folders go by ids that only a listing hands out, so a caller can name no path.
 
 use super::classify::{Candidates, Site, Sorting, below, duplicates};
-use super::model::{Decision, Policy};
+use super::model::{Decision, Doubt, Guess, Policy};
 use super::moving::{self, Item, Obstacle, Placed, Placement, Source, Survey, Wish};
 use super::review_actions::Action;
 use super::{Sorter, is_stale};
@@ -194,7 +194,7 @@ impl Review {
     fn row(&self, id: &str, obstacle: Option<&Obstacle>) -> Row {
         let (file, start) = (&self.files[id], &self.site.start);
         let decision = file.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
-        let best = decision.and_then(|decision| decision.guesses.first());
+        let best = decision.and_then(|decision| offered(decision).first());
         let obstacle = obstacle.cloned().or(file.item.busy.clone().map(Obstacle::Busy));
         let note = match (&file.outcome, obstacle) {
             (_, Some(obstacle)) => Some(obstacle.to_string()),
@@ -236,6 +236,11 @@ impl Review {
     pub(super) fn sorting(&self) -> Sorting<'_> {
         Sorting { site: &self.site, settings: &self.settings, all: false, min_confidence: None }
     }
+}
+
+/// The guesses worth showing: none where they rest on no word of the document.
+pub(super) fn offered(decision: &Decision) -> &[Guess] {
+    if decision.folder.is_none() && decision.doubt == Some(Doubt::TooFewWords) { &[] } else { &decision.guesses }
 }
 
 fn identify(file: &Path) -> Option<(String, Stamp)> {

@@ -1,8 +1,8 @@
 //! One file as a review shows it: its opening, and its best folders with the words that speak for each.
 
 use super::Sorter;
-use super::model::{Class, Level, Policy};
-use super::review::Folder;
+use super::model::{Class, Guess, Level, Policy};
+use super::review::{Folder, offered};
 use crate::corpus::files::name_of;
 use crate::text::Text;
 use anyhow::Result;
@@ -13,8 +13,6 @@ use std::path::Path;
 const PREVIEW_BYTES: usize = 20_000;
 const CHOICES: usize = 5;
 const WORDS: usize = 6;
-/// A runner-up below this is noise.
-const LEAST_CONFIDENCE: f32 = 0.01;
 
 #[derive(Default, Serialize)]
 pub struct Preview {
@@ -54,14 +52,13 @@ impl Sorter {
             words.sort_by(|a, b| b.1.total_cmp(&a.1));
             words.into_iter().take(WORDS).map(|(word, _)| word).collect()
         };
-        let guesses = decision.iter().flat_map(|decision| &decision.guesses).take(CHOICES).enumerate();
-        let choices =
-            guesses.filter(|(at, guess)| *at == 0 || guess.confidence >= LEAST_CONFIDENCE).map(|(_, guess)| Choice {
-                folder: Folder::new(start, &guess.folder),
-                confidence: guess.confidence,
-                words: words_for(&guess.folder),
-            });
-        let (choices, cut) = (choices.collect(), text.len() > PREVIEW_BYTES);
+        let choice = |guess: &Guess| Choice {
+            folder: Folder::new(start, &guess.folder),
+            confidence: guess.confidence,
+            words: words_for(&guess.folder),
+        };
+        let choices = decision.iter().flat_map(offered).take(CHOICES).map(choice).collect();
+        let cut = text.len() > PREVIEW_BYTES;
         text.truncate(text.floor_char_boundary(PREVIEW_BYTES));
         Ok(Preview { text, cut, choices })
     }

@@ -42,7 +42,8 @@ fn fill_inbox(sandbox: &Sandbox) {
     sandbox.write("inbox/match (1).txt", text("tennis", 1));
     sandbox.write("inbox/filed.txt", sandbox.read("tree/Shop/3.txt"));
     sandbox.write("inbox/cake.txt", text("recipe", 1));
-    sandbox.write("inbox/photo.png", b"\x89PNG\r\n\x1a\n0000");
+    sandbox.write("inbox/photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0");
+    sandbox.write("inbox/noise.txt", "zzyzx qwfp");
 }
 
 #[test]
@@ -59,6 +60,7 @@ fn each_file_is_shown_with_its_folders_and_nothing_is_changed() {
         let file = named(files, name);
         assert!(file["sure"] == false && file["note"].as_str().unwrap().contains(note), "{file}");
     }
+    assert!(named(files, "noise.txt")["best"].is_null());
     let preview = server.look(&format!("inbox/files/{}", sure["id"].as_str().unwrap())).json();
     assert_eq!(preview["text"], text("tennis", 1));
     assert_eq!(preview["choices"][0]["folder"], sure["best"]);

@@ -31,9 +31,10 @@ def screenshot(name):
 def inbox():
     sees("#inbox-summary", "10 files")
     sees("#file-name", "document-006.txt")
+    press("End", "ArrowUp", "ArrowUp")
     expect(page.locator("#file-text mark").first).to_be_visible()
     screenshot("review")
-    press("Enter")
+    press("Home", "Enter")
     sees("#message", "Filed document-006.txt in Home/Repairs")
     assert Path("tree/Home/Repairs/document-006.txt").exists()
     press("u")
@@ -100,7 +101,7 @@ def odd_and_many_files():
     for number in range(5000):
         Path(f"inbox/s{number:04}.txt").write_text(f"{statement[:600]} {number}")
     page.reload()
-    expect(page.locator("#sure-count")).to_have_text("Accept 5,000 sure", timeout=120_000)
+    expect(page.locator("#sure-count")).to_have_text("Accept 5,000 sure files", timeout=120_000)
     sees("#file-name", MARKUP + "\\u{202e}")
     sees("#file-text", MARKUP)
     assert page.locator("main img").count() == 0 and page.locator(".row:visible").count() < 50
@@ -129,6 +130,8 @@ with sync_playwright() as playwright:
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
+    # Playwright takes a moment to start catching file dialogs.
+    page.on("filechooser", lambda _: None)
     page.goto(sys.argv[1])
     try:
         for part in (inbox, keywords, odd_and_many_files, errors):

@@ -63,7 +63,11 @@ export function showEmpty(view, heading, text, command) {
 
 const MARKED_LENGTH = 20000;
 
-export function showText(target, text, words = []) {
+/** A long line whose sentence goes on in the next was wrapped for another width. */
+const WRAPPED = /(?<=.{60})\r?\n(?=\p{Ll})/gu;
+
+export function showText(target, whole, words = []) {
+  const text = whole.replace(WRAPPED, " ");
   const wanted = new Set(words.map((word) => word.toLowerCase()));
   const parts = [];
   let end = 0;

@@ -19,7 +19,7 @@ let choices = [];
 let queue = Promise.resolve();
 let timer;
 
-const percent = (share) => `${Math.floor(share * 100)}%`;
+const percent = (share) => (share < 0.01 ? "<1%" : `${Math.floor(share * 100)}%`);
 const sureFiles = () => list.files.filter((file) => file.sure);
 
 function describe({ best, confidence, sure, note, parked_in }) {
@@ -56,16 +56,16 @@ async function refresh(wanted) {
 
 function draw() {
   const [waiting, sure] = [list.files.length, sureFiles().length];
-  const parts = [`${counted(waiting, "file")} to go into ${tree.name}`];
+  const parts = [`${counted(waiting, "file")} waiting to go into “${shown(tree.name)}”`];
   if (overview.unread) parts.push(`reading, ${overview.unread.toLocaleString("en")} left`);
   if (overview.stale) parts.push("the tree has changed since training");
   $("inbox-summary").textContent = parts.join(" · ");
-  $("sure-count").textContent = sure ? `Accept ${sure.toLocaleString("en")} sure` : "Accept all that are sure";
+  $("sure-count").textContent = sure ? `Accept ${counted(sure, "sure file")}` : "Accept all that are sure";
   $("accept-sure").disabled = !sure;
   $("undo").disabled = !overview.can_undo;
   $("inbox-empty").hidden = true;
   $("inbox-panes").hidden = false;
-  if (!waiting) showEmpty("inbox", "Nothing is waiting", `Files that you put in ${tree.inbox} appear here.`);
+  if (!waiting) showEmpty("inbox", "Nothing is waiting", `Files that you put in “${shown(tree.inbox)}” appear here.`);
 }
 
 function preview(file) {
@@ -89,7 +89,7 @@ function preview(file) {
 
 function folderChoice({ folder, confidence, words }, at) {
   const [button, bar] = [choice(at + 1, folder.name, percent(confidence), words), element("span", "bar")];
-  bar.style.setProperty("--share", percent(confidence));
+  bar.style.setProperty("--share", `${confidence * 100}%`);
   button.querySelector(".score").after(bar);
   return Object.assign(button, { onclick: (event) => event.detail < 2 && move(list.current, folder) });
 }

@@ -136,7 +136,7 @@ async function choose(chosen) {
   project = chosen;
   $("export").disabled = !project.corpus;
   $("save-hint").textContent = project.corpus
-    ? `Keys 1 to 0 tick. Saving adds the text to ${shown(project.corpus)}.`
+    ? `Keys 1 to 0 tick. Saves to ${shown(project.corpus)}.`
     : "To save keywords, start docsort serve with --corpus FILE.jsonl.";
   newText();
   const blank = open;

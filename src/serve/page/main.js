@@ -1,6 +1,6 @@
 // Starts the page, switches between its views, and hands them the keys.
 
-import { $, call, complain } from "./common.js";
+import { $, call, complain, say } from "./common.js";
 import { inbox } from "./inbox.js";
 import { keywords } from "./keywords.js";
 
@@ -9,6 +9,7 @@ let current;
 
 function show(name) {
   current = views[name];
+  say("");
   for (const other of Object.keys(views)) {
     $(other).hidden = other !== name;
     $(`${other}-tab`).ariaCurrent = other === name ? "page" : null;
