@@ -158,6 +158,11 @@ impl Settings {
         }
     }
 
+    /// All that shapes the text which a tree's file gives.
+    pub(crate) fn reading(&self) -> impl Serialize {
+        (&self.read, &self.folders.learning.text.language)
+    }
+
     pub fn access(&self) -> Access {
         if self.shared { Access::Shared } else { Access::Owner }
     }

@@ -4,7 +4,7 @@
 //! inbox document that was slow to read; training takes from it and then empties it.
 
 use super::files::ReadFile;
-use crate::read::{ReadSettings, Unread};
+use crate::read::Unread;
 use crate::store::{self, Access, Array, ContentHash, Kind, Loading, Reader, Stamp, Writer};
 use anyhow::{Context, Result, anyhow, ensure};
 use bytemuck::{Pod, Zeroable};
@@ -61,14 +61,14 @@ impl Cache {
         Cache { folder: None, seed: 0, blocks: Vec::new(), slots: FxHashMap::default() }
     }
 
-    /// The tree's cache, without its filed documents.
-    pub fn for_inbox(tree: &Path, settings: &ReadSettings) -> Cache {
+    /// The tree's cache, without its filed documents. `settings` are all that shape an extraction.
+    pub fn for_inbox(tree: &Path, settings: &impl serde::Serialize) -> Cache {
         let shaping = serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), settings)).unwrap_or_default();
         Cache { folder: folder_for(tree), seed: xxh3_64(&shaping), ..Cache::none() }
     }
 
     /// A cache that is missing or damaged is an empty one.
-    pub fn for_tree(tree: &Path, settings: &ReadSettings) -> Cache {
+    pub fn for_tree(tree: &Path, settings: &impl serde::Serialize) -> Cache {
         let mut cache = Cache::for_inbox(tree, settings);
         if let Some(folder) = cache.folder.clone() {
             let _ = store::load(&folder.join(FILED), Kind::Cache, Loading::Mapped, |from| cache.load_blocks(from));

@@ -57,7 +57,7 @@ impl Sorter {
 
     /// The filed documents most like this text, among those that the cache holds.
     pub fn similar(&self, text: Text, settings: &Settings, top: usize) -> Result<Vec<Similar>> {
-        let (cache, rules) = (Cache::for_tree(self.tree(), &settings.read), &self.model().common.rules);
+        let (cache, rules) = (Cache::for_tree(self.tree(), &settings.reading()), &self.model().common.rules);
         let paths: Vec<PathBuf> =
             list_tree(self.tree(), settings)?.documents().map(|(folder, name)| folder.path.join(name)).collect();
         let (mut words, mut files) = (WordCollector::new(&rules.patterns), Vec::new());

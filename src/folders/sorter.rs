@@ -42,7 +42,7 @@ impl Sorter {
             .and_then(|file| file.modified())
             .with_context(|| format!("cannot open {}", path.display()))?;
         let reader = settings.reader(Job::Folders, Some(model.common.rules.language))?;
-        let files = Files { reader, cache: Cache::for_inbox(tree, &settings.read), keep_slow: true };
+        let files = Files { reader, cache: Cache::for_inbox(tree, &settings.reading()), keep_slow: true };
         Ok(Sorter { tree: tree.to_owned(), model, trained_at, files })
     }
 

@@ -65,13 +65,34 @@ impl Manifest {
         })
     }
 
+    fn read(tree: &Path) -> Option<Manifest> {
+        let read = |from: &mut store::Reader| Ok(Manifest { generation: from.value()?, files: from.array()? });
+        store::load(&path_in(tree), Kind::Manifest, Loading::Mapped, read).ok()
+    }
+
     /// None where the models were copied here, or trained as part of a larger tree.
     fn load(tree: &Path, model: &FolderModel) -> Option<Manifest> {
-        let manifest = store::load(&path_in(tree), Kind::Manifest, Loading::Mapped, |from| {
-            let generation = from.value()?;
-            Ok(Manifest { generation, files: from.array()? })
-        });
-        manifest.ok().filter(|manifest| manifest.generation == model.common.generation)
+        Manifest::read(tree).filter(|manifest| manifest.generation == model.common.generation)
+    }
+}
+
+/// Recognises the files that the last training saw, also once they are edited or renamed.
+pub(super) struct Learnt(FxHashSet<u64>);
+
+impl Learnt {
+    pub(super) fn load(tree: &Path) -> Learnt {
+        Learnt(
+            Manifest::read(tree)
+                .iter()
+                .flat_map(|manifest| &*manifest.files)
+                .flat_map(|seen| [seen.path, seen.stamp])
+                .collect(),
+        )
+    }
+
+    /// `path` is relative to the tree.
+    pub(super) fn has(&self, path: &Path, stamp: Stamp) -> bool {
+        self.0.contains(&key(path)) || self.0.contains(&stamp.key())
     }
 }
 

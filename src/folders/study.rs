@@ -36,12 +36,12 @@ impl Study {
         rewrite: bool,
         progress: &Progress,
     ) -> Result<(Study, Option<CacheWriter>)> {
-        let (listing, cache) = rayon::join(|| list_tree(tree, settings), || Cache::for_tree(tree, &settings.read));
+        let (listing, cache) = rayon::join(|| list_tree(tree, settings), || Cache::for_tree(tree, &settings.reading()));
         let (listing, placed) = (listing?, Placed::load(tree)?);
         let patterns = settings.folders.learning.text.compiled_patterns()?;
         let files = Files { reader: settings.reader(Job::Folders, None)?, cache, keep_slow: false };
         let mut writer = rewrite.then(|| files.cache.rewrite()).flatten();
-        let corpus = TreeCorpus::read(tree, &listing, &files, &patterns, writer.as_mut(), progress);
+        let corpus = TreeCorpus::read(tree, &listing, files, &patterns, writer.as_mut(), progress);
         let example = |filed: &Filed| {
             let by_docsort = placed
                 .get(filed.hash)

@@ -1,7 +1,7 @@
 //! A ranker for documents with one class each, which says how sure it is.
 //!
 //! A class may be learnt in parts, such as its subfolders: `sport` is easier to know as tennis or football than as one
-//! thing. The ranker's labels are the parts, and a class scores as its parts do together.
+//! thing. The ranker's labels are the parts, and a class scores as its best part does.
 
 use super::calibrate::{Calibration, Opinion, Verdict};
 use super::profiles::{by_label, centroid};
@@ -56,7 +56,7 @@ impl Judge {
                 .classes
                 .chunk_by(|a, b| a == b)
                 .filter_map(|class| rest.split_off(..class.len()))
-                .map(soft_maximum)
+                .map(|parts| parts.iter().copied().fold(f32::MIN, f32::max))
                 .collect();
             let best = (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
             let part = self.best_part(&ranking, best);
@@ -71,19 +71,9 @@ impl Judge {
     }
 }
 
-/// The best score, and a little more where others come close.
-fn soft_maximum(scores: &[f32]) -> f32 {
-    let sharpness = crate::knob("LSE", 6.0);
-    let most = scores.iter().copied().fold(f32::MIN, f32::max);
-    if scores.len() == 1 {
-        return most;
-    }
-    most + scores.iter().map(|score| (sharpness * (score - most)).exp()).sum::<f32>().ln() / sharpness
-}
-
 impl Classifier {
     /// Learns from all the examples, and calibrates on `folds`. Also returns the verdicts on their held-out documents.
-    /// The examples are labelled with parts, and `classes` gives each part's class.
+    /// The examples are labelled with parts, and `classes` gives each part's class. One with no label is in no class.
     pub fn fit(
         examples: Examples,
         classes: &[u32],
@@ -91,9 +81,13 @@ impl Classifier {
         settings: &RankSettings,
     ) -> Result<(Classifier, Vec<(u32, Verdict)>)> {
         let class_of = |document: u32| classes[examples.labels.row(document as usize)[0].index()] as usize;
+        let has_class = |document: &u32| !examples.labels.row(*document as usize).is_empty();
         let class_sizes = |documents: &[u32]| {
             let mut sizes = vec![0; classes.last().map_or(0, |&last| last as usize + 1)];
-            documents.iter().for_each(|&document| sizes[class_of(document)] += 1);
+            documents
+                .iter()
+                .filter(|document| has_class(document))
+                .for_each(|&document| sizes[class_of(document)] += 1);
             sizes
         };
         let hold_out = |fold: &Fold| -> Result<Vec<(u32, Opinion, bool)>> {
@@ -126,8 +120,8 @@ impl Classifier {
         let calibration = if answers.len() >= FEWEST_ANSWERS {
             Calibration::fit(&answers, sizes.len())
         } else {
-            let sample: Vec<u32> =
-                examples.documents.iter().copied().step_by(examples.documents.len().div_ceil(OWN_SCORES)).collect();
+            let step = examples.documents.len().div_ceil(OWN_SCORES);
+            let sample: Vec<u32> = examples.documents.iter().copied().filter(has_class).step_by(step).collect();
             let opinions = judge.opinions(examples.counts, &sample);
             Calibration::from_own_scores(
                 &sample.into_iter().map(class_of).zip(&opinions).collect::<Vec<_>>(),

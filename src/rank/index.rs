@@ -34,20 +34,19 @@ impl Index {
         if lists.iter().map(|list| list.len()).sum::<usize>() > budget {
             keep_best(&mut order, usize::MAX);
         }
-        with_scores(self.items(), |scores| {
-            let mut read = 0;
-            for (taken, term) in order.iter().enumerate() {
-                let (list, weight) = (lists[term.index()], query[term.index()].value);
-                if read > budget {
-                    order.truncate(taken);
-                    break;
-                }
-                read += list.len();
-                list.iter().for_each(|posting| scores[posting.index()] += weight * posting.value);
+        let (mut taken, mut read) = (Vec::with_capacity(order.len()), 0);
+        for term in order.iter().map(Entry::index) {
+            if read > budget {
+                break;
             }
+            read += lists[term].len();
+            taken.push((lists[term], query[term].value));
+        }
+        with_scores(self.items(), |scores| {
+            add_rows(scores, &taken);
             let mut best = Best::new(top);
             if scores.len() > 8 * read {
-                for posting in order.iter().flat_map(|term| lists[term.index()]) {
+                for posting in taken.iter().flat_map(|(list, _)| *list) {
                     best.offer(posting.index(), std::mem::take(&mut scores[posting.index()]));
                 }
             } else {
@@ -78,6 +77,17 @@ pub fn with_scores<T>(length: usize, work: impl FnOnce(&mut [f32]) -> T) -> T {
         }
         work(&mut scores[..length])
     })
+}
+
+/// Adds weighted rows to the sums of their columns.
+pub fn add_rows(sums: &mut [f32], rows: &[(&[Entry], f32)]) {
+    // The rows lie far apart in a large model. Touching the start of each first lets their cache misses overlap.
+    const ENTRIES_IN_LINE: usize = 8;
+    let starts = rows.iter().flat_map(|(row, _)| [row.first(), row.get(ENTRIES_IN_LINE).or(row.last())]);
+    std::hint::black_box(starts.flatten().fold(0, |bits, entry| bits ^ entry.id));
+    for &(row, weight) in rows {
+        row.iter().for_each(|entry| sums[entry.index()] += weight * entry.value);
+    }
 }
 
 /// Sums weighted rows, and returns the columns whose sum is not zero. Values must not be negative.

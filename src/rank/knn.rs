@@ -9,7 +9,7 @@ use std::io;
 
 /// These two keep a query's cost from growing with the corpus.
 const POSTINGS_KEPT: usize = 8_000;
-const POSTINGS_READ: usize = 40_000;
+const POSTINGS_READ: usize = 20_000;
 
 pub struct Knn {
     k: usize,

@@ -53,7 +53,7 @@ pub(super) fn detect(name: &Path, bytes: &[u8]) -> Result<Format, Unread> {
         Ok(Format::Pdf)
     } else if let Some((encoding, _)) = Encoding::for_bom(head) {
         textual(extension, encoding.decode(head).0.as_bytes())
-    } else if is_binary(head) {
+    } else if is_binary(head) && !(TEXT_EXTENSIONS.contains(&extension) && is_plausible_text(head)) {
         binary(extension, head)
     } else {
         textual(extension, head)
@@ -71,6 +71,11 @@ fn is_binary(head: &[u8]) -> bool {
     let is_control = |byte: u8| byte < 32 && !(8..=13).contains(&byte) && byte != 0x1b;
     let controls: u16 = head.iter().map(|&byte| u16::from(is_control(byte))).sum();
     controls > 2 && (usize::from(controls) * 32 > head.len() || head.contains(&0) && signature(head).is_some())
+}
+
+/// Old mail and terminal logs can be rich in control characters, but binary data is seldom UTF-8 without a NUL.
+fn is_plausible_text(head: &[u8]) -> bool {
+    !head.contains(&0) && !str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
 }
 
 fn signature(head: &[u8]) -> Option<infer::Type> {

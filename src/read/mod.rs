@@ -50,6 +50,16 @@ impl Reader {
         Reader { settings: settings.clone(), ocr_language: ocr_language.map(Into::into), workers: Default::default() }
     }
 
+    /// A reader like this one that refuses scans as [`Unread::NeedsOcr`], if this one was given no language for them.
+    pub fn postponing_scans(&self) -> Option<Reader> {
+        self.ocr_language.is_none().then(|| Reader::new(&ReadSettings { ocr_pages: 0, ..self.settings.clone() }, None))
+    }
+
+    /// A reader like this one that reads scans in this language.
+    pub fn in_language(&self, ocr_language: Option<&str>) -> Reader {
+        Reader::new(&self.settings, ocr_language)
+    }
+
     /// In bytes.
     pub fn largest_file(&self) -> u64 {
         settings::megabytes(self.settings.max_file_mb)

@@ -41,8 +41,11 @@ impl Tesseract {
             "pes" => "fas",
             code => code,
         };
-        let listing = Command::new("tesseract").arg("--list-langs").stdin(Stdio::null()).output();
-        if !listing.is_ok_and(|listing| String::from_utf8_lossy(&listing.stdout).lines().any(|line| line == language)) {
+        let listing = || Command::new("tesseract").arg("--list-langs").stdin(Stdio::null()).output();
+        if job.settings.ocr_pages == 0
+            || !listing()
+                .is_ok_and(|listing| String::from_utf8_lossy(&listing.stdout).lines().any(|line| line == language))
+        {
             return Err(Unread::NeedsOcr { language: printable(language) });
         }
         Ok(Tesseract { language: language.into(), memory: megabytes(job.settings.max_memory_mb) })

@@ -6,6 +6,7 @@ use super::{Access, Array, Kind, Staged, stage};
 use anyhow::{Context, Result, anyhow, ensure};
 use bytemuck::Pod;
 use memmap2::{Mmap, MmapMut};
+use rayon::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -21,12 +22,17 @@ pub trait Stored: Sized {
     fn load(from: &mut Reader) -> Result<Self>;
 }
 
+/// A hash of the hashes of its blocks, so that every core can help.
+fn checksum(bytes: &[u8]) -> u64 {
+    xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(1 << 20).map(xxh3_64).collect::<Vec<u64>>()))
+}
+
 pub struct Writer<'a>(&'a mut dyn Write);
 
 impl Writer<'_> {
     pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(items);
-        self.0.write_all(bytemuck::bytes_of(&[bytes.len() as u64, xxh3_64(bytes)]))?;
+        self.0.write_all(bytemuck::bytes_of(&[bytes.len() as u64, checksum(bytes)]))?;
         self.padded(bytes)
     }
 
@@ -49,9 +55,9 @@ pub struct Reader {
 impl Reader {
     pub fn array<T: Pod>(&mut self) -> Result<Array<T>> {
         let head = self.take(2 * ALIGN)?;
-        let [length, checksum]: [u64; 2] = bytemuck::pod_read_unaligned(&self.map[head]);
+        let [length, expected]: [u64; 2] = bytemuck::pod_read_unaligned(&self.map[head]);
         let body = self.take(usize::try_from(length)?)?;
-        ensure!(xxh3_64(&self.map[body.clone()]) == checksum, "a checksum does not match");
+        ensure!(checksum(&self.map[body.clone()]) == expected, "a checksum does not match");
         ensure!(body.len() % size_of::<T>() == 0, "a section has the wrong length");
         Ok(Array::Mapped(self.map.clone(), body))
     }

@@ -25,7 +25,7 @@ const SPACES: [char; 2] = [' ', '\u{a0}'];
 
 /// Emits the general terms that begin with the word at `span`.
 #[inline]
-pub fn add_terms(text: &str, span: Range<usize>, emit: &mut impl FnMut(&str)) {
+pub fn add_terms<'a>(text: &str, span: Range<usize>, emit: &mut impl FnMut(&'a str)) {
     let bytes = text.as_bytes();
     if !bytes[span.start].is_ascii_digit() && !matches!(bytes.get(span.end), Some(b'@' | b':' | b'.')) {
         return;

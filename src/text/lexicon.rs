@@ -57,8 +57,8 @@ struct Lexicon {
 
 impl Lexicon {
     #[inline]
-    fn id(&mut self, word: &str) -> u32 {
-        *self.ids.entry(key(word.as_bytes())).or_insert_with(|| {
+    fn id(&mut self, word: &str, key: u64) -> u32 {
+        *self.ids.entry(key).or_insert_with(|| {
             self.spellings.push(word.into());
             self.spellings.len() as u32 - 1
         })
@@ -66,8 +66,8 @@ impl Lexicon {
 }
 
 #[inline]
-fn key(word: &[u8]) -> u64 {
-    xxh3_64(word)
+fn key(word: &str) -> u64 {
+    xxh3_64(word.as_bytes())
 }
 
 /// Splits texts batch by batch, so that the texts themselves need not all be in memory.
@@ -84,18 +84,22 @@ impl<'a> WordCollector<'a> {
         WordCollector { patterns, lexicons, documents: Vec::new() }
     }
 
-    pub fn add(&mut self, texts: &[Text]) {
+    pub fn add<'t>(&mut self, texts: &[Text<'t>])
+    where
+        'a: 't,
+    {
         let last = self.lexicons.len() - 1;
-        let split = |ids: &mut Vec<u32>, text: &Text| {
+        let split = |words: &mut Vec<(&'t str, u64)>, text: &Text<'t>| {
+            words.clear();
+            scan(text.name, |word| words.push((word, key(word))));
+            let in_name = words.len();
+            let body = opening(text.body);
+            scan(body, |word| words.push((word, key(word))));
+            words.extend(self.patterns.terms_in(body).map(|term| (term, key(term))));
+            // Looked up in a loop of their own, so that the table's cache misses overlap.
             let thread = rayon::current_thread_index().map_or(last, |thread| thread.min(last));
             let mut lexicon = self.lexicons[thread].lock().unwrap_or_else(PoisonError::into_inner);
-            ids.clear();
-            scan(text.name, |word| ids.push(lexicon.id(word)));
-            let in_name = ids.len();
-            let body = opening(text.body);
-            scan(body, |word| ids.push(lexicon.id(word)));
-            ids.extend(self.patterns.terms_in(body).map(|term| lexicon.id(term)));
-            (thread, Tokens { ids: ids.clone(), in_name })
+            (thread, Tokens { ids: words.iter().map(|&(word, key)| lexicon.id(word, key)).collect(), in_name })
         };
         self.documents.par_extend(texts.par_iter().map_init(Vec::new, split));
     }
@@ -109,7 +113,7 @@ impl<'a> WordCollector<'a> {
                 all = lexicon;
                 None
             } else {
-                Some(lexicon.spellings.iter().map(|word| all.id(word)).collect::<Vec<u32>>())
+                Some(lexicon.spellings.iter().map(|word| all.id(word, key(word))).collect::<Vec<u32>>())
             });
         }
         let renumber = |(thread, mut tokens): (usize, Tokens)| {

@@ -3,13 +3,13 @@
 //! Apostrophes, dots and underscores divide words too, so `l'impôt` and `tax_2023` give their parts.
 
 use super::general;
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::char::is_combining_mark;
 
 /// Longer runs are encoded data, not words.
 const LONGEST_WORD: usize = 64;
 
 /// Calls `emit` with each word and general term, in order.
-pub fn scan(text: &str, mut emit: impl FnMut(&str)) {
+pub fn scan<'a>(text: &'a str, mut emit: impl FnMut(&'a str)) {
     let bytes = text.as_bytes();
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
@@ -90,16 +90,19 @@ fn is_unspaced(letter: char) -> bool {
 }
 
 /// Emits each pair of neighbouring characters of an unspaced run, and returns where to go on.
-fn skip_symbol_or_split_unspaced(text: &str, start: usize, emit: &mut impl FnMut(&str)) -> usize {
+fn skip_symbol_or_split_unspaced<'a>(text: &'a str, start: usize, emit: &mut impl FnMut(&'a str)) -> usize {
     let rest = &text[start..];
     let length = rest.find(|letter| !is_unspaced(letter)).unwrap_or(rest.len());
     if length == 0 {
         return text.ceil_char_boundary(start + 1);
     }
-    let run: String = rest[..length].nfkc().collect();
-    let edges: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+    let run = &rest[..length];
+    // A kana may be one character, or two with its voicing mark.
+    let is_voicing = |letter: char| matches!(letter, '\u{3099}' | '\u{309a}' | '\u{ff9e}' | '\u{ff9f}');
+    let edges: Vec<usize> =
+        run.char_indices().filter(|&(_, letter)| !is_voicing(letter)).map(|(at, _)| at).chain([length]).collect();
     if edges.len() == 2 {
-        emit(&run);
+        emit(run);
     }
     for pair in edges.windows(3) {
         emit(&run[pair[0]..pair[2]]);

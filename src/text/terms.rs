@@ -57,7 +57,7 @@ pub fn fold(word: &str) -> CompactString {
 
 impl Words {
     /// Identifies a text made of the commonest words, which is the same in whatever order documents come.
-    pub(super) fn language(&self) -> Option<Language> {
+    pub fn language(&self) -> Option<Language> {
         const COMMONEST: usize = 400;
         const SAMPLE_WORDS: usize = 1000;
         let mut uses = vec![0usize; self.spellings.len()];

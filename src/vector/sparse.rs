@@ -54,6 +54,7 @@ pub fn normalise(entries: &mut [Entry]) {
 }
 
 /// The value with this id among entries sorted by id, or 0.
+#[inline]
 pub fn value_at(entries: &[Entry], id: u32) -> f32 {
     entries.binary_search_by_key(&id, |entry| entry.id).map_or(0.0, |at| entries[at].value)
 }
@@ -223,7 +224,17 @@ impl Sparse {
         entries.shrink_to_fit();
     }
 
+    /// The same entries, with each row divided at the places in it that `cuts` gives.
+    pub fn divided<C: IntoIterator<Item = usize>>(self, mut cuts: impl FnMut(&[Entry]) -> C) -> Sparse {
+        let mut starts = vec![0];
+        for (row, bounds) in self.iter().zip(self.starts.windows(2)) {
+            starts.extend(cuts(row).into_iter().map(|cut| bounds[0] + cut as u64).chain([bounds[1]]));
+        }
+        Sparse { starts: starts.into(), ..self }
+    }
+
     /// The value at a column, in a row that is sorted by column.
+    #[inline]
     pub fn get(&self, row: usize, column: u32) -> f32 {
         value_at(self.row(row), column)
     }
@@ -247,7 +258,8 @@ impl Stored for Sparse {
         let (columns, starts, entries): (usize, Array<u64>, Array<Entry>) =
             (from.value()?, from.array()?, from.array()?);
         ensure!(starts.is_sorted() && starts.last() == Some(&(entries.len() as u64)), "a matrix's rows overlap");
-        let highest = entries.iter().fold(0, |highest, entry| highest.max(entry.id));
+        let highest_of = |entries: &[Entry]| entries.iter().fold(0, |highest, entry| highest.max(entry.id));
+        let highest = entries.par_chunks(1 << 17).map(highest_of).max().unwrap_or(0);
         ensure!(entries.is_empty() || (highest as usize) < columns, "a matrix entry is out of range");
         Ok(Sparse { starts, entries, columns })
     }

@@ -3,14 +3,12 @@
 use super::ClassFolder;
 use crate::corpus::names::MODEL_FILE;
 use crate::folders::moving::{self, Item, Placed, hash_file};
-use crate::folders::status;
-use crate::store::{self, Kind, Loading, Stamp};
+use crate::folders::status::Learnt;
+use crate::store::Stamp;
 use crate::system;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use std::path::Path;
-use xxhash_rust::xxh3::xxh3_64;
 
 pub struct Candidates {
     pub items: Vec<Item>,
@@ -29,7 +27,7 @@ impl Candidates {
         let model = tree.join(MODEL_FILE);
         let trained_at = model.metadata().and_then(|model| model.modified());
         let trained_at = trained_at.with_context(|| format!("cannot open {}", model.display()))?;
-        let (placed, learnt) = (Placed::load(&tree)?, learnt_keys(&tree));
+        let (placed, learnt) = (Placed::load(&tree)?, Learnt::load(&tree));
         let has_placed = placed.iter().any(|(_, placement)| placement.folder == folder);
         let may_move = |item: &Item| {
             let path = inbox.join(&item.name);
@@ -39,21 +37,11 @@ impl Candidates {
             }
             // The time alone would take a filed document for new once it is edited, renamed or restored from a backup.
             path.symlink_metadata().is_ok_and(|file| {
-                let keys = [xxh3_64(folder.join(&item.name).as_os_str().as_encoded_bytes()), Stamp::of(&file).key()];
-                system::last_touched(&file) >= trained_at && !keys.iter().any(|key| learnt.contains(key))
+                system::last_touched(&file) >= trained_at && !learnt.has(&folder.join(&item.name), Stamp::of(&file))
             })
         };
         let all = items.len();
         let items: Vec<Item> = items.into_par_iter().filter(may_move).collect();
         Ok(Candidates { filed: all - items.len(), items })
     }
-}
-
-/// The keys of the paths and the stamps in the tree's manifest, if it has one.
-fn learnt_keys(tree: &Path) -> FxHashSet<u64> {
-    let keys = store::load(&status::path_in(tree), Kind::Manifest, Loading::Mapped, |from| {
-        from.value::<u64>()?;
-        Ok(from.array::<u64>()?.iter().copied().collect())
-    });
-    keys.unwrap_or_default()
 }

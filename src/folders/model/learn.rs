@@ -25,6 +25,9 @@ const LEVEL_ANSWERS: usize = 200;
 const FREE_PARTS: usize = 16;
 const PARTS_WORK: usize = 400_000;
 
+/// A level with fewer documents is made up to this many with outsiders.
+const SMALL_LEVEL: usize = 200;
+
 /// What one filed document teaches.
 #[derive(Clone, Debug)]
 pub struct Example {
@@ -89,7 +92,9 @@ pub fn learn(
     let train = |(number, outline): (usize, Outline)| {
         let wanted = if Some(number) == top { ROOT_ANSWERS } else { LEVEL_ANSWERS };
         let fitted = (outline.classes.len() > 1)
-            .then(|| fit(training, &outline, settings, &fold_of, (folds, wanted)))
+            .then(|| {
+                fit(training, &outline, outsiders(training, &outline, documents), settings, &fold_of, (folds, wanted))
+            })
             .transpose();
         let (classifier, verdicts) =
             fitted.with_context(|| format!("cannot train the folder {:?}", outline.folder))?.unzip();
@@ -168,24 +173,37 @@ fn deal(training: Training, documents: &[u32]) -> Vec<u32> {
     fold_of
 }
 
+/// Documents from the rest of the tree, for a level with few of its own. They show which of its words are commonplace.
+fn outsiders(training: Training, level: &Outline, documents: &[u32]) -> Vec<u32> {
+    let wanted = (crate::knob("OUT", SMALL_LEVEL as f32) as usize).saturating_sub(level.members.len());
+    let spread = documents.iter().copied().step_by((documents.len() / wanted.max(1)).max(1));
+    spread
+        .filter(|&document| !training.examples[document as usize].class.starts_with(&level.folder))
+        .take(wanted)
+        .collect()
+}
+
 fn fit(
     training: Training,
     level: &Outline,
+    outsiders: Vec<u32>,
     settings: &FolderSettings,
     fold_of: &[u32],
     (which, wanted): (Folds, usize),
 ) -> Result<(Classifier, Vec<(u32, Verdict)>)> {
-    let documents: Vec<u32> = level.members.iter().map(|member| member.0).collect();
+    let documents: Vec<u32> = level.members.iter().map(|member| member.0).chain(outsiders).collect();
     let all = &training.prepared.counts;
     let selected = (documents != all.rows.all_rows()).then(|| all.select(&documents));
     let counts = selected.as_ref().unwrap_or(all);
-    let (labels, classes) = parts(training, level);
+    let (mut labels, classes) = parts(training, level);
+    (level.members.len()..documents.len()).for_each(|_| labels.push([]));
     let groups: Vec<u64> = documents.iter().map(|&document| training.groups[document as usize]).collect();
     let fold_of: Vec<u32> = documents.iter().map(|&document| fold_of[document as usize]).collect();
 
     let (mut folds, mut answers) = (Vec::new(), 0);
     while which != Folds::None && folds.len() < FOLDS && (which == Folds::All || answers < wanted) {
         let mut fold = Fold::holding_out(folds.len() as u32, &fold_of);
+        fold.judge.retain(|&row| (row as usize) < level.members.len());
         fold.judge
             .retain(|&row| which == Folds::All || training.examples[documents[row as usize] as usize].is_evidence);
         answers += fold.judge.len();

@@ -51,7 +51,10 @@ impl Client {
             authorization.is_none() || address.is_encrypted() || address.is_loopback(),
             "credentials are not sent unencrypted to {address}; use an https address"
         );
-        let tls = TlsConfig::builder().root_certs(authorities()?);
+        #[allow(deprecated, reason = "the only way to choose ring, which builds far quicker than the default provider")]
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+            .root_certs(authorities()?);
         let mut config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)

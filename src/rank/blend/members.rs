@@ -15,8 +15,8 @@ use std::io;
 
 /// How many candidates each member names.
 pub const SHORTLIST: usize = 40;
-const CENTROID_TERMS: usize = 200;
-const CENTROID_WEIGHTS_READ: usize = 30_000;
+const CENTROID_TERMS: usize = 300;
+const CENTROID_WEIGHTS_READ: usize = 50_000;
 
 pub struct Members {
     pub svm: Svm,

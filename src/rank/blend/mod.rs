@@ -118,6 +118,6 @@ fn name_vectors(names: Option<&LabelNames>, labels: usize, space: &Space) -> Spa
     Sparse::build((labels, space.features()), 0, |(), label, row| {
         *row = sum_rows(space.features(), names_of.row(label).iter().map(|name| (vectors.row(name.index()), 1.0)));
         normalise(row);
-        row.iter_mut().for_each(|entry| entry.value *= crate::knob("NAMEW", 1.0));
+        row.iter_mut().for_each(|entry| entry.value *= crate::knob("NAMEW", 0.6));
     })
 }

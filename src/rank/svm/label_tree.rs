@@ -1,7 +1,7 @@
 //! Many labels, in clusters, as in Parabel and Bonsai: one SVM picks clusters, and another picks labels
 //! within each, trained only on the documents that have a label there.
 
-use super::super::index::with_scores;
+use super::super::index::{add_rows, with_scores};
 use super::super::{Job, Lesson, RankSettings};
 use super::solver::LANES;
 use super::{cluster::cluster, one_vs_rest};
@@ -17,7 +17,9 @@ const FLAT_LABELS: usize = 128;
 /// A folder's every class needs a probability, so folders stay flat for longer.
 const FLAT_CLASSES: usize = 1024;
 /// How many clusters a query looks into.
-const BEAM: usize = 12;
+const BEAM: usize = 10;
+/// Adding a list of up to this many weights whole is quicker than picking the beam's parts of it.
+const UNDIVIDED: usize = 128;
 
 /// The classifiers of one depth.
 struct Layer {
@@ -30,8 +32,11 @@ pub struct LabelTree {
     labels: usize,
     /// Empty where there is one cluster.
     clusters: Layer,
-    /// Those of one cluster are neighbours.
+    /// Those of one cluster are neighbours. A common feature has a row for each cluster, so that a query reads only
+    /// its beam's weights; any other has one row.
     leaves: Layer,
+    /// Each feature's first row in `leaves`, and the end.
+    first_rows: Array<u32>,
     /// Each cluster's first leaf, and the end.
     cluster_starts: Array<u32>,
     leaf_labels: Array<u32>,
@@ -127,17 +132,26 @@ impl LabelTree {
             Some(*end)
         });
         let (top, leaves) = rayon::join(|| top.into_layer(), || leaves.into_layer());
-        let cluster_starts = [0].into_iter().chain(ends).collect();
-        (
-            LabelTree {
-                labels: members.rows(),
-                clusters: top,
-                leaves,
-                cluster_starts,
-                leaf_labels: clusters.concat().into(),
-            },
-            unconverged,
-        )
+        let cluster_starts: Array<u32> = [0].into_iter().chain(ends).collect();
+        let mut first_rows = vec![0];
+        let weights = leaves.weights.divided(|row| {
+            let inner_starts = if row.len() > UNDIVIDED { &cluster_starts[1..clusters.len()] } else { &[] };
+            first_rows.push(first_rows[first_rows.len() - 1] + 1 + inner_starts.len() as u32);
+            inner_starts.iter().map(|&start| row.partition_point(|weight| weight.id < start)).collect::<Vec<_>>()
+        });
+        let tree = LabelTree {
+            labels: members.rows(),
+            clusters: top,
+            leaves: Layer { weights, biases: leaves.biases },
+            first_rows: first_rows.into(),
+            cluster_starts,
+            leaf_labels: clusters.concat().into(),
+        };
+        (tree, unconverged)
+    }
+
+    fn rows_of(&self, feature: usize) -> std::ops::Range<usize> {
+        self.first_rows[feature] as usize..self.first_rows[feature + 1] as usize
     }
 
     pub fn labels(&self) -> usize {
@@ -154,13 +168,10 @@ impl LabelTree {
             return vec![Entry::new(0, 0.0)];
         }
         let mut margins = self.clusters.biases.to_vec();
-        for term in vector {
-            self.clusters
-                .weights
-                .row(term.index())
-                .iter()
-                .for_each(|weight| margins[weight.index()] += weight.value * term.value);
-        }
+        add_rows(
+            &mut margins,
+            &Vec::from_iter(vector.iter().map(|term| (self.clusters.weights.row(term.index()), term.value))),
+        );
         margins
             .into_iter()
             .enumerate()
@@ -170,29 +181,23 @@ impl LabelTree {
 
     /// A score is the one margin whose loss equals the label's and its cluster's together.
     pub fn scores(&self, vector: &[Entry]) -> Vec<Entry> {
-        // Adding a short list whole is quicker than searching it for the beam's parts.
-        const SHORT: usize = 256;
         let mut beam = self.cluster_scores(vector);
         keep_best(&mut beam, crate::knob("BEAM", BEAM as f32) as usize);
         beam.sort_unstable_by_key(|cluster| cluster.id);
         let ranges: Vec<_> = beam.iter().map(|cluster| self.leaves_of(cluster.index())).collect();
-        let lists: Vec<&[Entry]> = vector.iter().map(|term| self.leaves.weights.row(term.index())).collect();
+        let mut lists: Vec<(&[Entry], f32)> = Vec::with_capacity(4 * vector.len());
+        for term in vector {
+            let rows = self.rows_of(term.index());
+            let list = |row: usize| (self.leaves.weights.row(rows.start + row), term.value);
+            if rows.len() == 1 {
+                lists.push(list(0))
+            } else {
+                lists.extend(beam.iter().map(|cluster| list(cluster.index())))
+            }
+        }
         let (biases, leaf_labels) = (&*self.leaves.biases, &*self.leaf_labels);
         with_scores(leaf_labels.len(), |margins| {
-            for (term, list) in vector.iter().zip(lists) {
-                let add = |weight: &Entry| margins[weight.index()] += weight.value * term.value;
-                if list.len() <= SHORT {
-                    list.iter().for_each(add);
-                    continue;
-                }
-                let part = |range: &std::ops::Range<usize>| {
-                    let end = range.end;
-                    list[list.partition_point(|weight| weight.index() < range.start)..]
-                        .iter()
-                        .take_while(move |weight| weight.index() < end)
-                };
-                ranges.iter().flat_map(part).for_each(add);
-            }
+            add_rows(margins, &lists);
             let mut scores = Vec::with_capacity(ranges.iter().map(|range| range.len()).sum());
             for (cluster, range) in beam.iter().zip(ranges) {
                 scores.extend(range.map(|leaf| Entry {
@@ -208,7 +213,10 @@ impl LabelTree {
     /// The constant part holds the bias and what doubt about the cluster takes away.
     pub fn linear_terms(&self, vector: &[Entry], label: u32) -> Option<(Vec<f32>, f32)> {
         let leaf = self.leaf_labels.iter().position(|&known| known == label)?;
-        let weights: Vec<f32> = vector.iter().map(|term| self.leaves.weights.get(term.index(), leaf as u32)).collect();
+        let weights: Vec<f32> = vector
+            .iter()
+            .map(|term| self.rows_of(term.index()).map(|row| self.leaves.weights.get(row, leaf as u32)).sum())
+            .collect();
         let sum: f32 = vector.iter().zip(&weights).map(|(term, weight)| term.value * weight).sum();
         let cluster = self.cluster_starts.partition_point(|&start| start as usize <= leaf) - 1;
         let score = joined(sum + self.leaves.biases[leaf], -self.cluster_scores(vector)[cluster].value);
@@ -221,6 +229,7 @@ impl LabelTree {
             out.array(&layer.biases)?;
             layer.weights.save(out)?;
         }
+        out.array(&self.first_rows)?;
         out.array(&self.cluster_starts)?;
         out.array(&self.leaf_labels)
     }
@@ -229,12 +238,15 @@ impl LabelTree {
         let labels = from.value()?;
         let mut layer = || -> Result<Layer> {
             let biases: Array<f32> = from.array()?;
-            Ok(Layer { weights: Sparse::load_shaped(from, features, biases.len())?, biases })
+            let weights = Sparse::load(from)?;
+            ensure!(weights.columns() == biases.len(), "a layer has the wrong shape");
+            Ok(Layer { weights, biases })
         };
         let tree = LabelTree {
             labels,
             clusters: layer()?,
             leaves: layer()?,
+            first_rows: from.array()?,
             cluster_starts: from.array()?,
             leaf_labels: from.array()?,
         };
@@ -242,6 +254,11 @@ impl LabelTree {
         ensure!(
             starts.len() == tree.clusters.biases.len().max(1) + 1
                 && starts.is_sorted()
+                && (tree.clusters.weights.rows(), tree.first_rows.len()) == (features, features + 1)
+                && tree.first_rows.is_sorted_by(|a, b| b
+                    .checked_sub(*a)
+                    .is_some_and(|rows| rows == 1 || rows as usize == starts.len() - 1))
+                && tree.first_rows[features] as usize == tree.leaves.weights.rows()
                 && (starts[0], starts[starts.len() - 1] as usize, tree.leaves.biases.len()) == (0, leaves, leaves)
                 && tree.leaf_labels.iter().all(|&label| (label as usize) < labels),
             "the label tree is inconsistent"

@@ -140,7 +140,7 @@ fn one_vs_rest<T: Send>(
 fn costs(members: &Sparse, job: Job, settings: &RankSettings) -> Vec<[f32; 2]> {
     let classes = members.iter().filter(|members| !members.is_empty()).count();
     let balance = |size: usize| match job {
-        Job::Folders if size > 0 => members.columns() as f64 / (classes * size) as f64,
+        Job::Folders if size > 0 => members.entries().len() as f64 / (classes * size) as f64,
         _ => 1.0,
     };
     members
