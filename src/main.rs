@@ -6,5 +6,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     docsort::read::serve_if_worker();
-    docsort::cli::main()
+    docsort::command_line()
 }

@@ -19,10 +19,10 @@ const CHOICES: [&str; 5] = ["method", "weighting", "kernel", "votes", "header"];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Gives models and history their folder's group and mode, instead of keeping them to their owner.
-    pub shared: bool,
-    pub read: ReadSettings,
-    pub folders: FolderSettings,
-    pub keywords: KeywordSettings,
+    pub(crate) shared: bool,
+    pub(crate) read: ReadSettings,
+    pub(crate) folders: FolderSettings,
+    pub(crate) keywords: KeywordSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +110,7 @@ impl Settings {
     }
 
     /// Changes several, which need only agree with each other at the end.
-    pub fn set_all<K: AsRef<str>>(&mut self, changes: impl IntoIterator<Item = (K, Value)>) -> Result<()> {
+    pub(crate) fn set_all<K: AsRef<str>>(&mut self, changes: impl IntoIterator<Item = (K, Value)>) -> Result<()> {
         let mut changed = self.clone();
         changes.into_iter().try_for_each(|(key, value)| changed.assign(key.as_ref(), value))?;
         changed.validate()?;
@@ -151,7 +151,7 @@ impl Settings {
         Ok(())
     }
 
-    pub fn learning(&self, job: Job) -> &Learning {
+    pub(crate) fn learning(&self, job: Job) -> &Learning {
         match job {
             Job::Folders => &self.folders.learning,
             Job::Keywords => &self.keywords.learning,
@@ -163,12 +163,12 @@ impl Settings {
         (&self.read, &self.folders.learning.text.language)
     }
 
-    pub fn access(&self) -> Access {
+    pub(crate) fn access(&self) -> Access {
         if self.shared { Access::Shared } else { Access::Owner }
     }
 
     /// A reader that does OCR in the language that the job's settings name, or else in `otherwise`.
-    pub fn reader(&self, job: Job, otherwise: Option<crate::text::Language>) -> Result<read::Reader> {
+    pub(crate) fn reader(&self, job: Job, otherwise: Option<crate::text::Language>) -> Result<read::Reader> {
         let language = self.learning(job).text.fixed_language()?.or(otherwise);
         Ok(read::Reader::new(&self.read, language.map(|language| language.code())))
     }

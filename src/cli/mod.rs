@@ -6,6 +6,7 @@ mod classify;
 mod clean;
 mod confusionmatrix;
 mod cptrn;
+mod demo;
 mod eval;
 mod explain;
 mod log;
@@ -64,31 +65,32 @@ enum Command {
     File2text(stages::File2text),
     Tokenize(stages::Tokenize),
     Vectorize(stages::Vectorize),
+    Demo(demo::Args),
     Completions(manual::Completions),
     Man(manual::Man),
 }
 
-fn run(Cli { command, global }: Cli) -> Result<Outcome> {
-    global.start_threads()?;
+fn dispatch(command: Command, global: &Global) -> Result<Outcome> {
     match command {
-        Command::Train(args) => train::run(args, &global),
-        Command::Classify(args) => classify::run(args, &global),
-        Command::Undo(args) => undo::run(args, &global),
-        Command::Log(args) => log::run(args, &global),
-        Command::Watch(args) => watch::run(args, &global),
-        Command::Clean(args) => clean::run(args, &global),
-        Command::Cptrn(args) => cptrn::run(args, &global),
-        Command::Suggest(args) => suggest::run(args, &global),
-        Command::Explain(args) => explain::run(args, &global),
-        Command::Status(args) => status::run(args, &global),
-        Command::Check(args) => check::run(args, &global),
-        Command::Eval(args) => eval::run(args, &global),
-        Command::Confusionmatrix(args) => confusionmatrix::run(args, &global),
-        Command::Tune(args) => tune::run(args, &global),
-        Command::Serve(args) => serve::run(args, &global),
-        Command::File2text(args) => stages::file2text(args, &global),
-        Command::Tokenize(args) => stages::tokenize(args, &global),
-        Command::Vectorize(args) => stages::vectorize(args, &global),
+        Command::Train(args) => train::run(args, global),
+        Command::Classify(args) => classify::run(args, global),
+        Command::Undo(args) => undo::run(args, global),
+        Command::Log(args) => log::run(args, global),
+        Command::Watch(args) => watch::run(args, global),
+        Command::Clean(args) => clean::run(args, global),
+        Command::Cptrn(args) => cptrn::run(args, global),
+        Command::Suggest(args) => suggest::run(args, global),
+        Command::Explain(args) => explain::run(args, global),
+        Command::Status(args) => status::run(args, global),
+        Command::Check(args) => check::run(args, global),
+        Command::Eval(args) => eval::run(args, global),
+        Command::Confusionmatrix(args) => confusionmatrix::run(args, global),
+        Command::Tune(args) => tune::run(args, global),
+        Command::Serve(args) => serve::run(args, global),
+        Command::File2text(args) => stages::file2text(args, global),
+        Command::Tokenize(args) => stages::tokenize(args, global),
+        Command::Vectorize(args) => stages::vectorize(args, global),
+        Command::Demo(args) => demo::run(args, global),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
     }
@@ -102,5 +104,6 @@ pub fn main() -> ExitCode {
         options_ended |= argument == "--";
         if argument == "-idf" && !options_ended { "--idf".into() } else { argument }
     });
-    output::exit_code(run(Cli::parse_from(arguments)))
+    let Cli { command, global } = Cli::parse_from(arguments);
+    output::exit_code(global.start_threads().and_then(|()| dispatch(command, &global)))
 }

@@ -26,7 +26,6 @@ pub struct Sorter {
 }
 
 pub struct Judged {
-    pub path: PathBuf,
     /// Taken before reading.
     pub stamp: Option<Stamp>,
     pub hash: Option<ContentHash>,
@@ -78,13 +77,13 @@ impl Sorter {
             for paths in paths.chunks(crate::corpus::files::BATCH) {
                 let files = self.files.read(paths.to_vec(), progress);
                 words.add(&files.iter().filter_map(ReadFile::as_text).collect::<Vec<_>>());
-                read.extend(files.into_iter().map(|file| (file.path, file.stamp, file.hash, file.text.map(drop))));
+                read.extend(files.into_iter().map(|file| (file.stamp, file.hash, file.text.map(drop))));
             }
             let counts = Counts::new(&Terms::new(words.finish(), rules), self.model.common.fields);
             let mut decisions = self.model.decide(&counts, &counts.rows.all_rows(), policy)?.into_iter();
-            for (path, stamp, hash, text) in read {
+            for (stamp, hash, text) in read {
                 let outcome = text.map(|()| decisions.next().expect("each text was decided"));
-                judged.push(Judged { path, stamp, hash, outcome });
+                judged.push(Judged { stamp, hash, outcome });
             }
         }
         Ok(judged)

@@ -40,6 +40,7 @@ pub(super) enum Engine {
 /// How many suggestions a text gets.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
+    /// At most this many; ten by default.
     pub top: usize,
     /// The least score.
     pub threshold: Option<f32>,
@@ -51,18 +52,21 @@ impl Default for Limit {
     }
 }
 
+/// One keyword for a text.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Suggestion<'a> {
     /// The label's id.
     pub label: &'a str,
+    /// Its preferred name in the vocabulary, or else its id.
     pub name: &'a str,
+    /// Its code in a classification, if the vocabulary gives one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notation: Option<&'a str>,
     /// With the default method, the probability that the label is right.
     pub score: f32,
     /// Its place among the model's labels.
     #[serde(skip)]
-    pub number: usize,
+    pub(crate) number: usize,
 }
 
 impl KeywordModel {

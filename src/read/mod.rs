@@ -19,9 +19,9 @@ mod worker;
 use std::borrow::Cow;
 use std::path::Path;
 
-pub use decode::decode;
+pub(crate) use decode::decode;
 pub use settings::ReadSettings;
-pub use source::Source;
+pub(crate) use source::Source;
 pub use unread::Unread;
 pub use worker::serve_if_worker;
 
@@ -51,29 +51,30 @@ impl Reader {
     }
 
     /// A reader like this one that refuses scans as [`Unread::NeedsOcr`], if this one was given no language for them.
-    pub fn postponing_scans(&self) -> Option<Reader> {
+    pub(crate) fn postponing_scans(&self) -> Option<Reader> {
         self.ocr_language.is_none().then(|| Reader::new(&ReadSettings { ocr_pages: 0, ..self.settings.clone() }, None))
     }
 
     /// A reader like this one that reads scans in this language.
-    pub fn in_language(&self, ocr_language: Option<&str>) -> Reader {
+    pub(crate) fn in_language(&self, ocr_language: Option<&str>) -> Reader {
         Reader::new(&self.settings, ocr_language)
     }
 
     /// In bytes.
-    pub fn largest_file(&self) -> u64 {
+    pub(crate) fn largest_file(&self) -> u64 {
         settings::megabytes(self.settings.max_file_mb)
     }
 
     /// Loads and hashes a file. What is no document, or too large, is refused from its first bytes.
-    pub fn open(&self, path: &Path) -> Result<Source, Unread> {
+    pub(crate) fn open(&self, path: &Path) -> Result<Source, Unread> {
         Source::open(path, &self.settings)
     }
 
-    pub fn extract(&self, source: &Source) -> Result<Document, Unread> {
+    pub(crate) fn extract(&self, source: &Source) -> Result<Document, Unread> {
         self.convert(source.format, Cow::Borrowed(&source.bytes), Extent::Content)
     }
 
+    /// The text that sorting and suggesting go by.
     pub fn read(&self, path: &Path) -> Result<Document, Unread> {
         let (format, bytes) = source::load(path, &self.settings)?;
         self.convert(format, bytes.into(), Extent::Content)

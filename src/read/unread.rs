@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Why a file gave no text. It displays as the reason and the remedy, to follow the file's name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Unread {
     /// An image, where OCR of images is off.
     Photo,
@@ -15,21 +16,30 @@ pub enum Unread {
     NoText,
     /// A scan that needs Tesseract with this language data.
     NeedsOcr {
+        /// As Tesseract names it.
         language: String,
     },
     /// Tesseract is installed, but did not finish.
     OcrFailed(String),
+    /// It needs a password to open.
     Password,
+    /// Damaged or cut short, with the parser's message.
     Broken(String),
     /// Past the size or memory limit that this setting holds.
     TooLarge {
+        /// Its key under `[read]`.
         setting: String,
+        /// Its value.
         limit_mb: u64,
     },
+    /// Parsing took too long.
     TimedOut {
+        /// The time allowed.
         seconds: u64,
     },
+    /// It crashed its parser.
     Crashed,
+    /// The system refused to read it, with its message.
     Io(String),
 }
 

@@ -88,10 +88,6 @@ pub fn stage_over(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write
     Ok(Staged { temporary, path: path.to_owned() })
 }
 
-pub fn write_atomic(path: &Path, access: Access, bytes: &[u8]) -> Result<()> {
-    stage(path, access, |out| out.write_all(bytes))?.commit()
-}
-
 /// Creates a folder for docsort's own files, unless it is there already.
 pub fn create_dir(path: &Path, access: Access) -> Result<()> {
     if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {

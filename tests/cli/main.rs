@@ -1,5 +1,8 @@
 //! Tests of the real binary on real folders. One test program, so that it links once.
 
+mod commands;
+mod damage;
+mod deciding;
 mod evaluating;
 mod housekeeping;
 mod killing;
@@ -18,6 +21,7 @@ mod reviewing_keywords;
 mod serving;
 mod serving_safety;
 mod serving_support;
+mod suggesting;
 mod support;
 mod tuning;
 mod undo;

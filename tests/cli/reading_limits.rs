@@ -67,14 +67,12 @@ fn a_package_that_unpacks_past_the_limit_is_refused() {
 }
 
 #[test]
-fn a_source_holds_the_whole_file_and_its_hash() {
+fn a_file_longer_than_the_first_read_is_read_whole() {
     let folder = tempfile::tempdir().unwrap();
     let (path, text) = (folder.path().join("long.txt"), "word ".repeat(50_000));
     std::fs::write(&path, &text).unwrap();
     let reader = Reader::new(&ReadSettings::default(), None);
-    let source = reader.open(&path).unwrap();
-    assert_eq!(source.hash, docsort::store::content_hash(text.as_bytes()));
-    assert_eq!(reader.extract(&source).unwrap().text, text);
+    assert_eq!(reader.read(&path).unwrap().text, text);
 }
 
 /// Pages and XML are read outside the workers, so they must give text whatever they hold.

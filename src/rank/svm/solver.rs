@@ -20,7 +20,7 @@ const MOST_EPOCHS: usize = 300;
 pub enum Loss {
     SquaredHinge,
     /// What independent solvers minimise, and so what this one is checked with.
-    #[cfg_attr(not(test), expect(dead_code))]
+    #[cfg_attr(not(test), allow(dead_code))]
     Hinge,
 }
 
