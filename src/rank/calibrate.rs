@@ -22,6 +22,8 @@ pub struct Opinion {
     /// For each class.
     pub scores: Vec<f32>,
     pub best: usize,
+    /// The best class's score, with credit for a document that is divided between its parts.
+    pub support: f32,
     /// The cosine to the best class's centroid.
     pub nearness: f32,
     pub baseless: bool,
@@ -93,7 +95,7 @@ impl Calibration {
             .copied()
             .filter(|opinion| softmax(&opinion.scores, sharpness)[opinion.best] >= CONFIDENT)
             .collect();
-        let score = |opinion: &&Opinion| opinion.scores[opinion.best];
+        let score = |opinion: &&Opinion| opinion.support;
         let nearness = |opinion: &&Opinion| opinion.nearness;
         let outsider = quantile(answers.iter().map(|(class, opinion)| mean_of_others(&opinion.scores, *class)), 0.5)
             .unwrap_or(0.0);
@@ -129,7 +131,7 @@ impl Calibration {
         let mut probabilities = softmax(&others, self.sharpness);
         probabilities.iter_mut().for_each(|other| *other = (*other * (1.0 - winner)).min(0.999 * winner));
         probabilities[best] = winner;
-        let familiar = opinion.scores[best] >= limits.least_score && opinion.nearness >= limits.least_nearness;
+        let familiar = opinion.support >= limits.least_score && opinion.nearness >= limits.least_nearness;
         Verdict { probabilities, best, familiar, baseless: opinion.baseless }
     }
 }

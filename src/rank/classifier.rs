@@ -61,8 +61,22 @@ impl Judge {
             let best = (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
             let part = self.best_part(&ranking, best);
             let nearness = vector.iter().map(|term| term.value * self.centroids.get(term.index(), part)).sum();
-            Opinion { scores, best, nearness, baseless: ranking.baseless }
+            Opinion { support: self.support(&parts, best), scores, best, nearness, baseless: ranking.baseless }
         })
+    }
+
+    /// A document that is surely sport, but half tennis and half football, scores poorly as either. So the class's
+    /// second part adds whatever it has over the best part outside the class.
+    fn support(&self, parts: &[f32], class: usize) -> f32 {
+        let (mut first, mut second, mut outside) = (f32::MIN, f32::MIN, f32::MIN);
+        for (&score, &of) in parts.iter().zip(&self.classes) {
+            if of as usize == class {
+                (first, second) = (first.max(score), second.max(first.min(score)));
+            } else {
+                outside = outside.max(score);
+            }
+        }
+        if second > outside { first + second - outside } else { first }
     }
 
     fn best_part(&self, ranking: &Ranking, class: usize) -> u32 {
