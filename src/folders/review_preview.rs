@@ -38,13 +38,16 @@ impl Sorter {
         let model = self.model();
         let (terms, counts) = model.count(&[Text { name: name_of(file), body: &text }]);
         let decision = model.decide(&counts, &[0], &Policy { start: start.to_owned(), ..Policy::default() })?;
+        let guesses = decision.first().map_or(&[][..], offered);
         let words_for = |folder: &Path| {
+            // A runner-up is explained from where its path leaves the best one.
+            let best = guesses.first().map(|best| &*best.folder).filter(|&best| best != folder);
             let mut sums = BTreeMap::new();
             for level in model.levels.iter().filter(|level| level.folder.starts_with(start)) {
-                let (Some(classifier), Some(class)) = (&level.classifier, class_towards(level, folder)) else {
-                    continue;
-                };
-                for reason in classifier.ranker().reasons(&terms, &counts, 0, class as u32).words {
+                let shared = best.and_then(|best| class_towards(level, best));
+                let class = class_towards(level, folder).filter(|&class| Some(class) != shared);
+                let Some((classifier, class)) = level.classifier.as_ref().zip(class) else { continue };
+                for reason in classifier.reasons(&terms, &counts, 0, class).words {
                     *sums.entry(reason.word).or_insert(0.0) += reason.contribution;
                 }
             }
@@ -57,7 +60,7 @@ impl Sorter {
             confidence: guess.confidence,
             words: words_for(&guess.folder),
         };
-        let choices = decision.iter().flat_map(offered).take(CHOICES).map(choice).collect();
+        let choices = guesses.iter().take(CHOICES).map(choice).collect();
         let cut = text.len() > PREVIEW_BYTES;
         text.truncate(text.floor_char_boundary(PREVIEW_BYTES));
         Ok(Preview { text, cut, choices })

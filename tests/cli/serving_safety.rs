@@ -98,3 +98,12 @@ fn oversized_and_slow_requests_are_refused_while_others_are_served() {
     Reply::read(slow_body).refused(408, "too long");
     Reply::read(slow_head).refused(408, "too long");
 }
+
+#[test]
+fn idle_connections_past_the_limit_are_told_so_and_make_room() {
+    let (_sandbox, server) = serve_all(&[]);
+    let idle: Vec<TcpStream> = (0..530).map(|_| TcpStream::connect(&server.host).unwrap()).collect();
+    let replies: Vec<Reply> = idle.into_iter().map(Reply::read).collect();
+    assert!(replies.iter().all(|reply| [408, 503].contains(&reply.status)));
+    server.suggest("text=loan").json();
+}

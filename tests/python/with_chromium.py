@@ -116,6 +116,7 @@ def errors():
     next(Path("inbox").glob("*.txt")).write_text("Changed since it was listed.")
     press("f", "Enter")
     sees("#message.error", "changed")
+    sees("#file-text", "Changed since")
     screenshot("error")
     page.context.set_offline(True)
     press("u")

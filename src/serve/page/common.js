@@ -64,7 +64,7 @@ export function showEmpty(view, heading, text, command) {
 const MARKED_LENGTH = 20000;
 
 /** A long line whose sentence goes on in the next was wrapped for another width. */
-const WRAPPED = /(?<=.{60})\r?\n(?=\p{Ll})/gu;
+const WRAPPED = /(?<=.{60})\r?\n(?=[\p{Ll}\d])/gu;
 
 export function showText(target, whole, words = []) {
   const text = whole.replace(WRAPPED, " ");
