@@ -1,11 +1,12 @@
 //! `docsort serve`.
 
-use super::options::Global;
+use super::options::{Global, OpenSearchFlags};
 use super::output::{Outcome, json_line, note, stdout, warn};
 use crate::corpus::names::MODEL_FILE;
 use crate::folders::classify::Site;
 use crate::serve::{ModelOptions, Options, Server};
-use crate::store::Kind;
+use crate::settings::Settings;
+use crate::store::{Kind, Loading};
 use anyhow::{Result, ensure};
 use serde_json::json;
 use std::io::Write;
@@ -43,6 +44,8 @@ pub struct Args {
     /// Also answer requests for this host name, if they carry the token; may be repeated
     #[arg(long = "allow-host", value_name = "NAME")]
     allowed_hosts: Vec<String>,
+    #[command(flatten)]
+    search: OpenSearchFlags,
 }
 
 fn address(text: &str) -> Result<IpAddr, AddrParseError> {
@@ -51,6 +54,8 @@ fn address(text: &str) -> Result<IpAddr, AddrParseError> {
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     ensure!(args.corpora.len() <= args.models.len(), "give at most one --corpus for each --model");
+    let is_clear = args.search.location()?.is_none() || args.models.len() == 1;
+    ensure!(is_clear, "--opensearch and --index go with one --model, which `docsort train` makes for an index");
     let is_trained_here = Kind::of_file(Path::new(MODEL_FILE)) == Some(Kind::FolderModel);
     let here = (args.models.is_empty() || is_trained_here).then(|| PathBuf::from("."));
     let site = |tree: PathBuf| {
@@ -64,7 +69,10 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     let mut corpora = args.corpora.into_iter();
     let model = |model: PathBuf| {
         let corpus = corpora.next();
-        Ok(ModelOptions { settings: global.settings(corpus.as_ref().unwrap_or(&model))?, model, corpus })
+        let settings = global.settings(corpus.as_ref().unwrap_or(&model))?;
+        let search = args.search.clone();
+        let load = move |file: &Path, settings: &Settings| search.open_model(Some(file), Loading::Copied, settings);
+        Ok(ModelOptions { model, corpus, settings, load: Box::new(load) })
     };
     let server = Server::bind(Options {
         address: (args.host, args.port).into(),

@@ -85,8 +85,9 @@ impl ReviewCorpus {
             let bytes = end..end + line.len() as u64;
             end = bytes.end;
             let object = || serde_json::from_slice::<Map<String, Value>>(&line).ok();
+            ensure!(str::from_utf8(&line).is_ok(), "it is not in UTF-8; save it so");
             if !line.trim_ascii().is_empty() && std::mem::take(&mut is_first) {
-                ensure!(object().is_some(), "it is not JSON Lines in UTF-8, with one object a line");
+                ensure!(object().is_some(), "it is not JSON Lines, with one object a line");
             }
             reviewed.extend(mark.find(&line).and_then(|_| self.parse(object()?, bytes)));
             line.clear();

@@ -42,7 +42,11 @@ pub struct ModelOptions {
     /// Where the review page saves the keywords that the user picks.
     pub corpus: Option<PathBuf>,
     pub settings: Settings,
+    pub load: Box<LoadModel>,
 }
+
+/// Called at the start and whenever the file changes. It should not map the file, which may be overwritten.
+pub type LoadModel = dyn Fn(&Path, &Settings) -> Result<KeywordModel> + Send + Sync;
 
 pub struct Server {
     listener: TcpListener,
@@ -141,9 +145,10 @@ impl Tree {
 
 impl Project {
     fn open(options: ModelOptions, inbox: Option<&Path>, warn: Warn) -> Result<Project> {
-        let ModelOptions { model: file, corpus, settings } = options;
+        let ModelOptions { model: file, corpus, settings, load } = options;
         let id = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let model = Fresh::open(file.clone(), warn, move || KeywordModel::load(&file, Loading::Copied))?;
+        let load_settings = settings.clone();
+        let model = Fresh::open(file.clone(), warn, move || load(&file, &load_settings))?;
         let review = Mutex::new(KeywordReview::open(inbox, corpus.as_deref(), &settings)?);
         Ok(Project { id, model, corpus, settings, review })
     }

@@ -139,6 +139,8 @@ fn a_server_that_cannot_start_says_why() {
     refused(&["--corpus", "vocab.tsv"], "JSON Lines");
     sandbox.write("array.json", "[\n{}\n]");
     refused(&["--corpus", "array.json"], "JSON Lines");
+    sandbox.write("latin.jsonl", b"{}\n{\"text\": \"caf\xe9\"}\n");
+    refused(&["--corpus", "latin.jsonl"], "UTF-8");
     sandbox.run(&["serve"]).exits(2).says("docsort train");
     let weak = sandbox.command(&["serve", "--model", "topics.trn"]).env("DOCSORT_TOKEN", "secret").output().unwrap();
     crate::support::Run::from(weak).exits(2).says("at least 16");
@@ -154,4 +156,22 @@ fn annif_client_gets_the_command_lines_suggestions() {
         let got = python(&sandbox, "with_annif_client.py", &[&api, &texts[0], &texts[1]]).ok().json();
         assert_eq!(got, json!({"projects": ["topics"], "single": expected, "batch": expected}));
     }
+}
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn a_model_in_opensearch_is_served_and_its_failure_is_a_503() {
+    let cluster = std::env::var("DOCSORT_TEST_OPENSEARCH").expect("the address that `.ci/opensearch start` prints");
+    let (sandbox, flags) =
+        (Sandbox::new(), ["--model", "topics.trn", "--opensearch", &cluster, "--index", "test-serving"]);
+    train_keywords(&sandbox, 6);
+    sandbox.run(&[&["train", "corpus.jsonl", "--shards", "2"][..], &flags].concat()).ok();
+    let (server, tax) = (Server::start(&sandbox, &flags), text("tax", 900));
+    let form = format!("text={}", encoded(&tax));
+    assert_eq!(server.suggest(&form).json()["results"], from_command_line(&sandbox, &tax, &[]));
+    assert_eq!(server.act("keywords/topics/text", json!(tax)).json()["suggestions"][0]["id"], "urn:tax");
+
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    agent.delete(format!("{cluster}/test-serving*")).call().unwrap();
+    server.suggest(&form).refused(503, "test-serving");
 }
