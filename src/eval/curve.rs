@@ -80,7 +80,7 @@ pub fn learning_curves(
         let (mut scores, mut examples) = (Vec::new(), 0);
         for fold in &folds {
             let sample = deck.sample(&fold.learn, fold.learn.len() >> halvings, seed);
-            scores.extend(material.learn(settings, &sample, Rigour::Full, &quiet)?.answer(&fold.judge)?.scores());
+            scores.extend(material.learn(settings, &sample, Rigour::Full, &quiet)?.scores(&fold.judge)?);
             examples += sample.len();
             progress.advance(1);
         }

@@ -1,6 +1,6 @@
 //! A tree or a keyword corpus, read and split into words once, that can learn from any part of itself.
 
-use super::folders::{self, Sorted};
+use super::folders::{self, Chances, Sorted};
 use super::keywords::{self, Subset, Suggested};
 use super::splits::{Card, Deck};
 use super::{Basis, Evaluation, Figures};
@@ -76,15 +76,18 @@ pub(super) enum Rigour {
     Quick,
 }
 
-/// One of the two lists is empty.
+/// Those of a tree or those of a corpus, from one model or several.
 #[derive(Default)]
 pub(super) struct Answers {
     sorted: Vec<Sorted>,
+    /// Each model's, with the place of its first document in `sorted`.
+    chances: Vec<(usize, Chances)>,
     suggested: Vec<Suggested>,
 }
 
 impl Answers {
     pub fn append(&mut self, mut more: Answers) {
+        self.chances.extend(more.chances.into_iter().map(|(first, chances)| (self.sorted.len() + first, chances)));
         self.sorted.append(&mut more.sorted);
         self.suggested.append(&mut more.suggested);
     }
@@ -104,8 +107,8 @@ pub(super) struct Trained<'a> {
 }
 
 enum Model<'a> {
-    Folders(&'a Study, FolderModel),
-    Keywords(&'a TaggedCorpus, Subset),
+    Folders(&'a Study, Box<FolderModel>),
+    Keywords(&'a TaggedCorpus, Box<Subset>),
 }
 
 impl Material {
@@ -169,10 +172,10 @@ impl Material {
                 let training = Training { prepared, examples: &study.examples, groups: &self.groups };
                 let folds = if rigour == Rigour::Full { Folds::Enough } else { Folds::None };
                 learn(training, documents, &settings.folders, folds, progress)
-                    .map(|learnt| Model::Folders(study, learnt.model))
+                    .map(|learnt| Model::Folders(study, Box::new(learnt.model)))
             }
             Source::Corpus(corpus) => Subset::learn(corpus, prepared, documents, &settings.keywords, progress)
-                .map(|subset| Model::Keywords(corpus, subset)),
+                .map(|subset| Model::Keywords(corpus, Box::new(subset))),
         };
         let model = model.context("cannot learn from the documents that are not held out")?;
         Ok(Trained { material: self, prepared, rigour, model })
@@ -185,7 +188,7 @@ impl Material {
                 let mut too_small: Vec<String> = small.map(|(_, example)| folders::name(&example.class)).collect();
                 too_small.sort_unstable();
                 too_small.dedup();
-                let figures = Figures::Folders(folders::Figures::new(&answers.sorted)?);
+                let figures = Figures::Folders(folders::Figures::new(&answers.sorted, &answers.chances)?);
                 Evaluation { too_small, ..Evaluation::of(basis, figures) }
             }
             Source::Corpus(corpus) => {
@@ -214,7 +217,21 @@ impl Source {
 }
 
 impl Trained<'_> {
+    /// All that the figures need.
     pub fn answer(&self, documents: &[u32]) -> Result<Answers> {
+        let mut answers = self.best_answers(documents)?;
+        if let Model::Folders(_, model) = &self.model {
+            answers.chances.push((0, folders::chances(model, &self.prepared.counts, documents)));
+        }
+        Ok(answers)
+    }
+
+    /// As [`Answers::scores`], and quicker.
+    pub fn scores(&self, documents: &[u32]) -> Result<Vec<f64>> {
+        Ok(self.best_answers(documents)?.scores())
+    }
+
+    fn best_answers(&self, documents: &[u32]) -> Result<Answers> {
         let (counts, top) = (&self.prepared.counts, self.material.top);
         let mut answers = Answers::default();
         match &self.model {

@@ -76,9 +76,10 @@ impl Confusion {
         Rates::new(right, self.given.iter().sum(), self.wanted.iter().sum())
     }
 
-    /// Every class weighs the same.
+    /// Every class that has documents weighs the same.
     pub fn macro_mean(&self) -> Rates {
-        let over_classes = |rate: fn(Rates) -> f64| mean((0..self.wanted.len()).map(|class| rate(self.rates(class))));
+        let judged = (0..self.wanted.len()).filter(|&class| self.wanted[class] > 0);
+        let over_classes = |rate: fn(Rates) -> f64| mean(judged.clone().map(|class| rate(self.rates(class))));
         Rates {
             precision: over_classes(|rates| rates.precision),
             recall: over_classes(|rates| rates.recall),
@@ -120,6 +121,7 @@ mod tests {
         assert_near(confusion.rates(3), [0.0; 3]);
         assert_near(confusion.micro_mean(), [0.5556, 0.5, 0.5263]);
         assert_near(confusion.macro_mean(), [0.4, 0.3958, 0.3917]);
+        assert_near(Confusion::new(2, [(0, Some(0)), (0, Some(1))]).macro_mean(), [1.0, 0.5, 0.6667]);
         assert_eq!(confusion.accuracy(0), 0.7);
         assert_eq!(confusion.pairs(), [([0, 1], [1, 2]), ([2, 3], [0, 1])]);
     }

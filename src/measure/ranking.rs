@@ -23,6 +23,11 @@ impl Hits {
         Rates::new(self.ranks.len(), self.top, self.wanted)
     }
 
+    /// Recall within the first `top`, which may be fewer than were ranked.
+    pub fn recall_within(&self, top: usize) -> f64 {
+        Rates::new(self.ranks.partition_point(|&rank| rank < top), top, self.wanted).recall
+    }
+
     pub fn first_is_right(&self) -> bool {
         self.ranks.first() == Some(&0)
     }
@@ -44,6 +49,7 @@ mod tests {
         let hits = Hits::new(&[7, 1, 8, 2, 3], &[1, 2, 3], 4);
         assert_eq!(hits.rates(), Rates { precision: 0.5, recall: 2.0 / 3.0, f1: 4.0 / 7.0 });
         assert!(!hits.first_is_right());
+        assert_eq!([1, 2, 4].map(|top| hits.recall_within(top)), [0.0, 1.0 / 3.0, 2.0 / 3.0]);
         assert!((hits.ndcg() - 0.49819).abs() < 1e-5);
     }
 

@@ -59,7 +59,7 @@ fn a_tree_is_scored_without_writing_anything() {
     let before = sandbox.snapshot("");
     let figures = sandbox.run(&["eval", "tree", "--json"]).ok().json();
     assert_eq!([&figures["documents"], &figures["rounds"], &figures["learnt"]], [30, 5, 24]);
-    assert_eq!(figures["accuracy"], 1.0);
+    assert_eq!([&figures["accuracy"], &class(&figures, "car")["roc_area"]], [1.0, 1.0]);
     assert!((0.8..0.9).contains(&number(&figures["intervals"]["accuracy"][0])));
     assert_eq!(sandbox.run(&["eval", "tree", "--json", "--threads", "1"]).ok().json(), figures);
     assert_eq!(sandbox.run(&["eval", "tree", "--json", "--folds", "3"]).ok().json()["learnt"], 20);
@@ -75,6 +75,8 @@ fn a_trained_tree_is_scored_by_level_and_class_and_an_unknown_folder_is_a_miss()
     assert_eq!([&figures["levels"][0]["accuracy"], &figures["levels"][1]["accuracy"]], [6.0 / 7.0, 2.0 / 3.0]);
     assert_eq!([&class(&figures, "Bank")["precision"], &class(&figures, "Bank")["recall"]], [0.75, 1.0]);
     assert_eq!([&class(&figures, "Loans")["f1"], &class(&figures, "Loans")["roc_area"]], [0.0, 0.5]);
+    // Two of its three documents outscore every other.
+    assert!(number(&class(&figures, "Sport/Tennis")["roc_area"]) >= 2.0 / 3.0);
     let cell = json!({"folder": "Sport/Tennis", "answer": "Sport/Football", "documents": 1});
     assert!(figures["confusion"].as_array().unwrap().contains(&cell));
     assert_eq!(figures["mistakes"].as_array().unwrap().len(), 2);

@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 
 /// The rows of a table, and the folders of a matrix, that fit a glance.
 pub const BRIEF: usize = 12;
+/// A row with more text than this has its cells cut, all but the first, which says what the row is about.
+const WIDEST_ROW: usize = 120;
+const CUT_CELL: usize = 48;
 
 #[derive(clap::Args)]
 pub struct ReportFlag {
@@ -68,7 +71,15 @@ pub fn print(page: &Page, json: Option<serde_json::Value>, most: usize) -> Resul
 }
 
 fn first_rows(Table { header, rows }: &Table, most: usize) -> String {
-    let text = table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows.iter().take(most).cloned());
+    let fitted = |row: &Vec<String>| {
+        let is_wide = row.iter().map(|cell| cell.chars().count()).sum::<usize>() > WIDEST_ROW;
+        let cell = |(at, cell): (usize, &String)| match is_wide && at > 0 {
+            true => console::truncate_str(&escaped(cell), CUT_CELL, "…").into_owned(),
+            false => cell.clone(),
+        };
+        row.iter().enumerate().map(cell).collect::<Vec<_>>()
+    };
+    let text = table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows.iter().take(most).map(fitted));
     if rows.len() > most { format!("{text}\n and {} more in --report and --json", rows.len() - most) } else { text }
 }
 

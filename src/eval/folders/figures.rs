@@ -1,6 +1,6 @@
 //! Every figure on how a tree's documents were sorted.
 
-use super::{CUTS, Fate, Sorted, name};
+use super::{CUTS, Chances, Fate, Sorted, name};
 use crate::measure::{Confusion, Rates, Roc, Score};
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -51,7 +51,8 @@ pub struct Mistake {
 }
 
 impl Figures {
-    pub(in crate::eval) fn new(all: &[Sorted]) -> Result<Figures> {
+    /// Each model's `chances` come with the place in `all` of the first document that it judged.
+    pub(in crate::eval) fn new(all: &[Sorted], chances: &[(usize, Chances)]) -> Result<Figures> {
         ensure!(
             !all.is_empty(),
             "there is no document to score; put each in the folder where it belongs. Files that docsort placed do not count"
@@ -63,11 +64,13 @@ impl Figures {
         let pair = |sorted: &Sorted| Some((number(&sorted.truth)?, sorted.answer.as_deref().and_then(number)));
         let confusion = Confusion::new(folders.len(), all.iter().filter_map(pair));
 
+        let truths: Vec<Option<usize>> = all.iter().map(|sorted| number(&sorted.truth)).collect();
         let mut scored = vec![Vec::new(); folders.len()];
-        for sorted in all {
-            for guess in &sorted.guesses {
-                number(&guess.folder)
-                    .inspect(|&class| scored[class].push((guess.confidence, guess.folder == sorted.truth)));
+        for (first, chances) in chances {
+            for (folder, probabilities) in chances {
+                let Some(class) = number(folder) else { continue };
+                let is_own = truths[*first..].iter().map(|&truth| truth == Some(class));
+                scored[class].extend(probabilities.iter().copied().zip(is_own));
             }
         }
         let has_model = all[0].fates.is_some();
@@ -141,15 +144,14 @@ fn moves(all: &[Sorted], cut: usize) -> Moves {
 }
 
 fn mistakes(all: &[Sorted]) -> Vec<Mistake> {
-    let confidence = |sorted: &Sorted| sorted.guesses.first().map(|guess| guess.confidence);
     let mut wrong: Vec<&Sorted> = all.iter().filter(|sorted| !sorted.is_right()).collect();
-    let badness = |sorted: &Sorted| confidence(sorted).unwrap_or(f32::from(sorted.answer.is_some()));
+    let badness = |sorted: &Sorted| sorted.confidence.unwrap_or(f32::from(sorted.answer.is_some()));
     wrong.sort_by(|a, b| badness(b).total_cmp(&badness(a)).then_with(|| a.file.cmp(&b.file)));
     let mistake = |sorted: &Sorted| Mistake {
         file: name(&sorted.file),
         folder: name(&sorted.truth),
         answer: sorted.answer.as_deref().map(name),
-        confidence: confidence(sorted),
+        confidence: sorted.confidence,
     };
     wrong.into_iter().take(MISTAKES).map(mistake).collect()
 }

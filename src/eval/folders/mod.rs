@@ -1,14 +1,16 @@
 //! Where documents were sorted, beside where they belong.
 
+mod chances;
 mod figures;
 mod named;
 
+pub(super) use chances::{Chances, chances};
 pub use figures::{ClassFigures, Figures, Mistake, Moves};
 pub use named::{Unnamed, score_by_names};
 
 use super::{Basis, Evaluation, Omitted};
 use crate::folders::model::FolderModel;
-use crate::folders::{Decision, Guess, Policy, Study};
+use crate::folders::{Decision, Policy, Study};
 use crate::progress::Progress;
 use crate::settings::Settings;
 use crate::store::Loading;
@@ -27,8 +29,8 @@ pub(super) struct Sorted {
     truth: PathBuf,
     /// Its likeliest final folder.
     answer: Option<PathBuf>,
-    /// Empty where no model was asked.
-    guesses: Vec<Guess>,
+    /// The answer's probability, where a model was asked.
+    confidence: Option<f32>,
     /// For each of [`CUTS`], where a model was asked.
     fates: Option<[Fate; CUTS.len()]>,
 }
@@ -72,7 +74,7 @@ pub(super) fn sort(model: &FolderModel, study: &Study, counts: &Counts, document
             truth: filed.class.clone(),
             fates: Some(CUTS.map(fate)),
             answer: decision.folder,
-            guesses: decision.guesses,
+            confidence: Some(decision.confidence),
         }
     };
     Ok(decisions.into_iter().zip(documents).map(sorted).collect())
@@ -97,6 +99,7 @@ pub fn score_model(
     let counts = Counts::new(&Terms::new(std::mem::take(&mut study.corpus.words), rules), model.common.fields);
     let mut documents = counts.rows.all_rows();
     documents.retain(|&document| study.examples[document as usize].is_evidence);
-    let figures = Figures::new(&sort(&model, &study, &counts, &documents)?)?;
+    let figures =
+        Figures::new(&sort(&model, &study, &counts, &documents)?, &[(0, chances(&model, &counts, &documents))])?;
     Ok((Evaluation::of(Basis::Model, super::Figures::Folders(figures)), Omitted::taken_from(&mut study)))
 }

@@ -77,7 +77,7 @@ pub fn score_by_names(tree: &Path, settings: &Settings) -> Result<(Evaluation, U
         };
         // A name that gives only the top of a path says nothing against the folders below it.
         let answer = sits.map(|sits| if sits.starts_with(truth) { truth } else { sits }.to_owned());
-        all.push(Sorted { file, truth: truth.to_owned(), answer, guesses: Vec::new(), fates: None });
+        all.push(Sorted { file, truth: truth.to_owned(), answer, confidence: None, fates: None });
     }
     ensure!(
         !all.is_empty(),
@@ -85,5 +85,5 @@ pub fn score_by_names(tree: &Path, settings: &Settings) -> Result<(Evaluation, U
          rename them, or use `docsort eval`",
         tree.display()
     );
-    Ok((Evaluation::of(Basis::FileNames, eval::Figures::Folders(Figures::new(&all)?)), unnamed))
+    Ok((Evaluation::of(Basis::FileNames, eval::Figures::Folders(Figures::new(&all, &[])?)), unnamed))
 }

@@ -61,15 +61,15 @@ impl Figures {
     /// `corpus` is documents by labels, and says how common each label is.
     pub(in crate::eval) fn new(all: &[Suggested], names: &[&str], corpus: &Sparse, top: usize) -> Result<Figures> {
         ensure!(!all.is_empty(), "there is no document with both a text and a label to score");
-        let hits = |top: usize| all.iter().map(move |one| Hits::new(&one.ranked, &one.right, top));
+        let hits: Vec<Hits> = all.iter().map(|one| Hits::new(&one.ranked, &one.right, top)).collect();
         let uses = corpus.column_counts(&corpus.all_rows());
         let mut spread: Vec<u32> = uses.iter().copied().filter(|&uses| uses > 0).collect();
         spread.sort_unstable_by_key(|&uses| Reverse(uses));
         Ok(Figures {
             documents: all.len(),
             top,
-            overall: scores(&hits(top).collect::<Vec<_>>(), top),
-            recall_by_rank: (1..=top).map(|top| mean(hits(top).map(|hits| hits.rates().recall))).collect(),
+            overall: scores(&hits, top),
+            recall_by_rank: (1..=top).map(|top| mean(hits.iter().map(|hits| hits.recall_within(top)))).collect(),
             bands: bands(all, &uses, &spread, top),
             uses: spread,
             labels_per_document: corpus.entries().len() as f64 / corpus.rows() as f64,

@@ -116,7 +116,7 @@ fn add_totals(page: &mut Page, figures: &Figures) {
 fn add_details(page: &mut Page, figures: &Figures) {
     let Figures { classes, confusion, .. } = figures;
     let has_model = !figures.moves.is_empty();
-    let mut order: Vec<usize> = (0..classes.len()).collect();
+    let mut order: Vec<usize> = (0..classes.len()).filter(|&class| confusion.documents(class) > 0).collect();
     order.sort_by(|&a, &b| classes[a].rates.f1.total_cmp(&classes[b].rates.f1));
     let class = |number: usize| {
         let (class, documents) = (&classes[number], count(confusion.documents(number)));

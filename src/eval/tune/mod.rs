@@ -22,8 +22,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 use toml::Table;
 
-/// Trials learn from a sample, and are judged on one. Each method's best is then trained and judged in full.
-const TRIAL_EXAMPLES: usize = 2000;
+/// Trials learn from a third of the first part, within these limits, and are judged on a sample of the second.
+/// Each method's best is then trained and judged in full.
+const TRIAL_EXAMPLES: [usize; 2] = [2000, 10_000];
 const TRIAL_ANSWERS: usize = 1000;
 
 pub struct Plan<'a> {
@@ -95,7 +96,7 @@ pub fn tune(material: &Material, start: &Settings, plan: &Plan, progress: &Progr
         material.prepare(&settings)?;
         let began = Instant::now();
         let model = material.learn(&settings, &parts.learn, Rigour::Full, &Progress::default())?;
-        let score = Score::of(&model.answer(&parts.choose)?.scores());
+        let score = Score::of(&model.scores(&parts.choose)?);
         let (method, seconds) = (settings.learning(job).rank.method, began.elapsed().as_secs_f64());
         let mut changes = changes(start, &settings, job)?;
         changes.remove("method");
@@ -116,7 +117,8 @@ pub fn tune(material: &Material, start: &Settings, plan: &Plan, progress: &Progr
         }
     }
 
-    let (examples, answers) = if plan.thorough { (usize::MAX, usize::MAX) } else { (TRIAL_EXAMPLES, TRIAL_ANSWERS) };
+    let sample = (parts.learn.len() / 3).clamp(TRIAL_EXAMPLES[0], TRIAL_EXAMPLES[1]);
+    let (examples, answers) = if plan.thorough { (usize::MAX, usize::MAX) } else { (sample, TRIAL_ANSWERS) };
     let learn = deck.sample(&parts.learn, examples.max(deck.classes()), plan.seed);
     let judge = &parts.choose[..parts.choose.len().min(answers)];
     // The most promising first, in case time runs out.
@@ -138,8 +140,7 @@ pub fn tune(material: &Material, start: &Settings, plan: &Plan, progress: &Progr
     contenders.sort_by(|a, b| b.score.value.total_cmp(&a.score.value));
     contenders.sort_by_key(|contender| contender.method != winner.contender.method);
     let answers = winner.model.answer(&parts.report)?;
-    let beaten = podium.winner.as_ref().map(|_| default.model.answer(&parts.report)).transpose()?;
-    let beaten = beaten.map(|answers| answers.scores());
+    let beaten = podium.winner.as_ref().map(|_| default.model.scores(&parts.report)).transpose()?;
     Ok(Tuning {
         contenders,
         settings: winner.settings.clone(),

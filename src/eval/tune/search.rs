@@ -141,11 +141,11 @@ impl<'a> Search<'a> {
         let model = self.material.learn(settings, self.learn, Rigour::Quick, &Progress::default())?;
         self.progress.advance(1);
         let (first, rest) = self.judge.split_at(PROBE.min(self.judge.len()));
-        let mut scores = model.answer(first)?.scores();
+        let mut scores = model.scores(first)?;
         if first.len() == PROBE && scores.iter().all(|&score| score == 0.0) {
             return Ok(Trial::Dropped);
         }
-        scores.extend(model.answer(rest)?.scores());
+        scores.extend(model.scores(rest)?);
         Ok(Trial::Scored(mean(scores)))
     }
 }
