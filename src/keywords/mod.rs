@@ -11,5 +11,5 @@ mod train;
 pub use export::CsvExport;
 pub use labels::{Label, Labels};
 pub use model::{KeywordModel, Limit, Suggestion};
-pub use review::{InboxDocument, KeywordReview};
+pub use review::KeywordReview;
 pub use train::{KeywordReport, Training, read_corpus, train};

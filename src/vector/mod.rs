@@ -8,7 +8,7 @@ mod sparse;
 pub use count::{Counts, Fields, keys_by_position};
 pub use dictionary::{Dictionary, Field};
 pub use space::{Space, Weighting};
-pub use sparse::{Entry, Sparse, best_first, keep_best, normalise, value_at};
+pub use sparse::{Entry, Sparse, keep_best, normalise, value_at};
 
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,6 @@
 
 use crate::serving_support::{Server, python};
 use crate::support::{Sandbox, files_in, text};
-use docsort::folders::moving::{Placed, Placement};
-use docsort::store::{Access, content_hash};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -130,10 +128,8 @@ fn undo_takes_back_only_what_the_review_did() {
 #[test]
 fn a_parked_file_can_be_moved_on_or_kept() {
     let sandbox = Sandbox::trained();
-    let game = text("football", 1);
-    sandbox.write("tree/Sport/game.txt", &game);
-    let parked = Placement { folder: "Sport".into(), parked: true, by_user: false };
-    Placed::confirm(&sandbox.path("tree"), Access::Owner, content_hash(game.as_bytes()), parked).unwrap();
+    sandbox.write("inbox/game.txt", format!("{} {}", text("tennis", 1), text("football", 1)));
+    sandbox.run(&["classify", "inbox", "--into", "tree"]).ok();
     sandbox.write("tree/Sport/mine.txt", text("tennis", 1));
     let server = serve(&sandbox);
     let waiting = || overview(&server)["files"].as_array().unwrap().clone();

@@ -5,8 +5,8 @@ mod figures;
 mod named;
 
 pub(super) use chances::{Chances, chances};
-pub use figures::{ClassFigures, Figures, Mistake, Moves};
-pub use named::{Unnamed, score_by_names};
+pub use figures::{Figures, Mistake, Moves};
+pub use named::score_by_names;
 
 use super::{Basis, Evaluation, Omitted};
 use crate::folders::model::FolderModel;

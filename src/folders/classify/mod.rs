@@ -5,7 +5,7 @@ mod candidates;
 pub(super) mod duplicates;
 mod site;
 
-pub use answer::{Answer, Fate, Line, Reason, below};
+pub use answer::{Answer, Fate, Reason, below};
 pub use candidates::Candidates;
 pub use site::{ClassFolder, Site};
 

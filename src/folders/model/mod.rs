@@ -6,7 +6,7 @@ mod learn;
 mod stored;
 
 pub(crate) use decide::lossy;
-pub use decide::{Decision, Doubt, Guess, Policy, Step};
+pub use decide::{Decision, Doubt, Guess, Policy};
 pub use held_out::{Estimate, HeldOut};
 pub use learn::{Example, Folds, Learnt, Training, learn};
 pub use stored::known_classes;

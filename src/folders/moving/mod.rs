@@ -21,7 +21,7 @@ mod transfer;
 mod undo;
 
 pub use contents::hash_file;
-pub use history::{Batch, History, State};
+pub use history::{History, State};
 pub use items::{Item, list};
 pub use mover::{Mover, Waiting};
 pub use obstacle::Obstacle;
