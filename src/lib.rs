@@ -66,12 +66,3 @@ pub use cli::main as command_line;
 pub use keywords::{Limit, Suggestion};
 pub use library::{Answer, Keywords, Tree, undo};
 pub use settings::Settings;
-
-/// TEMPORARY: lets the lead try values without a rebuild.
-#[inline]
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -158,6 +158,19 @@ impl Settings {
         }
     }
 
+    /// The sorting settings that differ from those in the tree's own file: what flags and `--config` changed.
+    pub(crate) fn overrides_in(&self, tree: &Path) -> Result<Table> {
+        let own = Table::try_from(Settings::near(tree).unwrap_or_default().folders)?;
+        let mut given = Table::try_from(&self.folders)?;
+        given.retain(|key, value| own.get(key) != Some(value));
+        for (_, value) in given.iter_mut().filter(|(key, _)| PATHS.contains(&key.as_str())) {
+            if let Some(path) = value.as_str().and_then(|path| std::path::absolute(path).ok()) {
+                *value = path.to_string_lossy().as_ref().into();
+            }
+        }
+        Ok(given)
+    }
+
     /// All that shapes the text which a tree's file gives.
     pub(crate) fn reading(&self) -> impl Serialize {
         (&self.read, &self.folders.learning.text.language)

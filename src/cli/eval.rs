@@ -2,12 +2,13 @@
 
 pub mod show;
 
-use super::options::{Global, LearnFlags};
-use super::output::{Outcome, warn};
+use super::options::{Global, LearnFlags, OpenSearchFlags};
+use super::output::{Outcome, shown, warn};
 use crate::eval::page::Page;
 use crate::eval::{self, Compare, Material, Split};
 use crate::progress::Progress;
 use crate::rank::Job;
+use crate::store::Loading;
 use anyhow::{Result, ensure};
 use show::{ReportFlag, warn_of_omitted};
 use std::path::PathBuf;
@@ -42,6 +43,8 @@ pub struct Args {
     report: ReportFlag,
     #[command(flatten)]
     learn: LearnFlags,
+    #[command(flatten)]
+    search: OpenSearchFlags,
 }
 
 /// The flags that `eval` and `tune` share.
@@ -60,7 +63,20 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     let (top, seed) = (args.scoring.top.into(), args.scoring.seed);
     let (job, settings) = args.learn.resolve(subject, global)?;
     args.report.check()?;
-    let (evaluation, some_failed) = if let Some(model) = &args.model {
+    let score_keywords = |model| {
+        let model = args.search.open_model(model, Loading::Mapped, &settings)?;
+        eval::keywords::score_model(subject, &model, &settings, top, &progress)
+    };
+    let (evaluation, some_failed) = if args.search.is_given() {
+        ensure!(job == Job::Keywords, "OpenSearch serves keywords only, and {} is a tree", shown(subject));
+        ensure!(
+            args.folds.is_none() && !args.learning_curve,
+            "an index is scored as it is; drop --folds and --learning-curve"
+        );
+        let (evaluation, omitted) = score_keywords(args.model.as_deref())?;
+        progress.clear();
+        (evaluation, warn_of_omitted(subject, &omitted))
+    } else if let Some(model) = &args.model {
         if let Some(flag) = toml::Table::try_from(&args.learn.method)?.keys().next() {
             anyhow::bail!("a model keeps the settings that it was trained with; drop --{flag} or --model");
         }
@@ -71,7 +87,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
         );
         let (evaluation, omitted) = match job {
             Job::Folders => eval::folders::score_model(subject, model, &settings, &progress)?,
-            Job::Keywords => eval::keywords::score_model(subject, model, &settings, top, &progress)?,
+            Job::Keywords => score_keywords(Some(model))?,
         };
         progress.clear();
         if subject.canonicalize()? == model.canonicalize()? {

@@ -41,6 +41,10 @@ impl OpenSearchFlags {
         Ok(address.zip(index).map(|(address, index)| Location { address, index }))
     }
 
+    pub fn is_given(&self) -> bool {
+        self.opensearch.is_some() || self.index.is_some()
+    }
+
     pub fn names_fields(&self) -> bool {
         !self.text_field.is_empty() || self.label_field.is_some()
     }

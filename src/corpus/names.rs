@@ -1,5 +1,6 @@
 //! What a file's or folder's name says about it: no document, no class, a period, a catch-all.
 
+use crate::text::MONTHS;
 use std::{ffi::OsStr, path::Path};
 
 pub const MODEL_FILE: &str = "model.trn";
@@ -25,20 +26,6 @@ const BUNDLES: [&str; 10] = [
 /// What browsers call the folder that they save beside a page, by language.
 const PAGE_FOLDERS: [&str; 8] =
     ["_files", ".files", "-Dateien", "_fichiers", "_bestanden", "_archivos", "_soubory", "_súbory"];
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// False for hidden files, unfinished downloads, editors' lock files and docsort's own files.
 pub fn is_document_name(name: &OsStr) -> bool {

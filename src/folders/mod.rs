@@ -22,4 +22,4 @@ pub use review::Review;
 pub use sorter::{Judged, Sorter};
 pub use status::{Changes, is_stale, status};
 pub use study::{Study, list_tree};
-pub use train::{TrainReport, train};
+pub use train::{TrainReport, retrain, train};

@@ -2,7 +2,7 @@
 
 use super::moving::{self, Move, Mover, Obstacle, Placed, Placement, Selection, Survey, Waiting, Wish};
 use super::review::Review;
-use super::{TrainReport, train};
+use super::{TrainReport, retrain};
 use crate::progress::Progress;
 use crate::store::{ContentHash, Stamp};
 use anyhow::{Context, Result, bail, ensure};
@@ -107,7 +107,7 @@ impl Review {
         self.sorting().remember_inbox()?;
         // In the common pool, whatever else the process is asked would wait for the training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
-        pool.install(|| train(&self.site.roots.tree, &self.settings, false, &Progress::default()))
+        pool.install(|| retrain(&self.site.roots.tree, &self.settings, &Progress::default()))
     }
 
     fn mover(&self) -> Result<Mover> {

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use toml::Table;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MANIFEST_FILE: &str = "trained";
@@ -31,6 +32,8 @@ struct Seen {
 /// The files that the last training saw. It is kept apart from the models, which hold nothing about single documents.
 pub(super) struct Manifest {
     generation: u64,
+    /// The settings that did not come from the tree's own file.
+    overrides: Table,
     files: Array<Seen>,
 }
 
@@ -43,7 +46,7 @@ fn folder_key(file: &Path) -> u64 {
 }
 
 impl Manifest {
-    pub(super) fn new(study: &Study, generation: u64) -> Manifest {
+    pub(super) fn new(study: &Study, generation: u64, overrides: Table) -> Manifest {
         let seen = |path: &Path, stamp: Option<Stamp>, content: ContentHash| Seen {
             path: key(path),
             folder: folder_key(path),
@@ -53,6 +56,7 @@ impl Manifest {
         let learnt = study.corpus.documents.iter().map(|filed| seen(&filed.path, Some(filed.stamp), filed.hash));
         Manifest {
             generation,
+            overrides,
             files: learnt.chain(study.corpus.unlearnt.iter().map(|file| seen(&file.path, file.stamp, 0))).collect(),
         }
     }
@@ -61,12 +65,15 @@ impl Manifest {
         store::create_dir(&tree.join(RECORDS), access)?;
         store::stage_container(&path_in(tree), Kind::Manifest, access, |out| {
             out.value(&self.generation)?;
+            out.value(&self.overrides)?;
             out.array(&self.files)
         })
     }
 
     fn read(tree: &Path) -> Option<Manifest> {
-        let read = |from: &mut store::Reader| Ok(Manifest { generation: from.value()?, files: from.array()? });
+        let read = |from: &mut store::Reader| {
+            Ok(Manifest { generation: from.value()?, overrides: from.value()?, files: from.array()? })
+        };
         store::load(&path_in(tree), Kind::Manifest, Loading::Mapped, read).ok()
     }
 
@@ -74,6 +81,11 @@ impl Manifest {
     fn load(tree: &Path, model: &FolderModel) -> Option<Manifest> {
         Manifest::read(tree).filter(|manifest| manifest.generation == model.common.generation)
     }
+}
+
+/// The sorting settings that flags changed in the last training.
+pub(super) fn last_overrides(tree: &Path) -> Table {
+    Manifest::read(tree).map(|manifest| manifest.overrides).unwrap_or_default()
 }
 
 /// Recognises the files that the last training saw, also once they are edited or renamed.

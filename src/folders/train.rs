@@ -1,7 +1,7 @@
 //! Trains a tree from its files, stores the models, and says what was learnt.
 
 use super::model::{Class, Estimate, FolderModel, Folds, HeldOut, Learnt, Training, known_classes, learn};
-use super::status::Manifest;
+use super::status::{Manifest, last_overrides};
 use super::study::Study;
 use crate::corpus::Prepared;
 use crate::corpus::names::{CLASSES_FILE, MODEL_FILE};
@@ -57,7 +57,9 @@ pub fn train(tree: &Path, settings: &Settings, dry_run: bool, progress: &Progres
 
     let mut warnings = Vec::new();
     if !dry_run {
-        let manifest = || Manifest::new(&study, model.common.generation).stage(tree, settings.access());
+        let manifest = || {
+            Manifest::new(&study, model.common.generation, settings.overrides_in(tree)?).stage(tree, settings.access())
+        };
         let (saved, manifest) = rayon::join(|| model.save(tree, settings.access()), manifest);
         saved?;
         let tidied =
@@ -81,6 +83,13 @@ pub fn train(tree: &Path, settings: &Settings, dry_run: bool, progress: &Progres
         unlearnt: study.corpus.unlearnt,
         warnings,
     })
+}
+
+/// Trains again unasked, so the flags that the user last trained with still apply.
+pub fn retrain(tree: &Path, settings: &Settings, progress: &Progress) -> Result<TrainReport> {
+    let mut settings = settings.clone();
+    settings.set_all(last_overrides(tree).into_iter().map(|(key, value)| (format!("folders.{key}"), value)))?;
+    train(tree, &settings, false, progress)
 }
 
 /// A class that this account cannot read must not quietly drop out of the model.

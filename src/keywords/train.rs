@@ -88,7 +88,7 @@ impl KeywordModel {
         let length_at = |percent: usize| lengths.get(lengths.len() * percent / 100).copied().unwrap_or(0);
         // Even a model of bare titles gains from a first paragraph.
         const SHORTEST_EXTRACT: usize = 60;
-        let extract = length_at(crate::knob("EXTRACT", 75.0) as usize).max(SHORTEST_EXTRACT);
+        let extract = length_at(75).max(SHORTEST_EXTRACT);
         let about = About {
             rules: prepared.rules.clone(),
             documents: documents.len(),

@@ -8,7 +8,7 @@ use super::logistic::{self, dot, logit, sigmoid};
 use serde::{Deserialize, Serialize};
 
 /// So many of the held-out documents that are placed with confidence may be called unfamiliar.
-const STRANGE_SHARE: f32 = 0.04;
+const STRANGE_SHARE: f32 = 0.035;
 const CONFIDENT: f32 = 0.7;
 /// However alike its members are, a class takes a document that gets this far from an outsider's score to a typical
 /// member's, and has this share of a typical member's nearness.
@@ -27,6 +27,7 @@ pub struct Opinion {
     /// The cosine to the best class's centroid.
     pub nearness: f32,
     pub baseless: bool,
+    pub echoes: bool,
 }
 
 /// What a classifier makes of one document.
@@ -99,9 +100,8 @@ impl Calibration {
         let nearness = |opinion: &&Opinion| opinion.nearness;
         let outsider = quantile(answers.iter().map(|(class, opinion)| mean_of_others(&opinion.scores, *class)), 0.5)
             .unwrap_or(0.0);
-        let weak_score =
-            quantile(confident.iter().map(score), crate::knob("STRANGE", STRANGE_SHARE)).unwrap_or(f32::MAX);
-        let weak_nearness = quantile(confident.iter().map(nearness), STRANGE_SHARE / 2.0).unwrap_or(f32::MAX);
+        let weak_score = quantile(confident.iter().map(score), STRANGE_SHARE).unwrap_or(f32::MAX);
+        let weak_nearness = quantile(confident.iter().map(nearness), STRANGE_SHARE / 4.0).unwrap_or(f32::MAX);
 
         let mut members = vec![Vec::new(); classes];
         right.iter().for_each(|opinion| members[opinion.best].push(*opinion));
@@ -131,7 +131,9 @@ impl Calibration {
         let mut probabilities = softmax(&others, self.sharpness);
         probabilities.iter_mut().for_each(|other| *other = (*other * (1.0 - winner)).min(0.999 * winner));
         probabilities[best] = winner;
-        let familiar = opinion.support >= limits.least_score && opinion.nearness >= limits.least_nearness;
+        // A near copy of a filed document is familiar, however odd that one is among its neighbours.
+        let familiar =
+            opinion.echoes || (opinion.support >= limits.least_score && opinion.nearness >= limits.least_nearness);
         Verdict { probabilities, best, familiar, baseless: opinion.baseless }
     }
 }

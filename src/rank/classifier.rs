@@ -4,6 +4,7 @@
 //! thing. The ranker's labels are the parts, and a class scores as its best part does.
 
 use super::calibrate::{Calibration, Opinion, Verdict};
+use super::index::dot;
 use super::profiles::{by_label, centroid};
 use super::{Examples, RankSettings, Ranker, Ranking, Reasons};
 use crate::measure::Fold;
@@ -27,7 +28,7 @@ pub struct Classifier {
 
 struct Judge {
     ranker: Ranker,
-    /// Features by parts.
+    /// Parts by features.
     centroids: Sparse,
     /// Each part's class, rising from 0 without gaps.
     classes: Vec<u32>,
@@ -36,7 +37,7 @@ struct Judge {
 impl Judge {
     fn fit(examples: Examples, classes: &[u32], settings: &RankSettings) -> Result<Judge> {
         let (ranker, centroids) = Ranker::fit_and(examples, settings, &Progress::default(), |lesson| {
-            by_label(lesson, |_, vectors| centroid(lesson.vectors.columns(), vectors, CENTROID_TERMS)).transpose()
+            by_label(lesson, |_, vectors| centroid(lesson.vectors.columns(), vectors, CENTROID_TERMS))
         })?;
         Ok(Judge { ranker, centroids, classes: classes.to_vec() })
     }
@@ -60,8 +61,15 @@ impl Judge {
                 .collect();
             let best = (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
             let part = self.best_part(&ranking, best);
-            let nearness = vector.iter().map(|term| term.value * self.centroids.get(term.index(), part)).sum();
-            Opinion { support: self.support(&parts, best), scores, best, nearness, baseless: ranking.baseless }
+            let nearness = dot(vector, self.centroids.row(part as usize), self.centroids.columns());
+            Opinion {
+                support: self.support(&parts, best),
+                scores,
+                best,
+                nearness,
+                baseless: ranking.baseless,
+                echoes: ranking.echoes,
+            }
         })
     }
 
@@ -185,7 +193,7 @@ impl Stored for Classifier {
             classes.first() == Some(&0) && classes.is_sorted_by(|a, b| matches!(b.checked_sub(*a), Some(0 | 1)));
         ensure!(are_numbered && classes.len() == ranker.labels(), "the parts do not match");
         let judge =
-            Judge { centroids: Sparse::load_shaped(from, ranker.space.features(), ranker.labels())?, ranker, classes };
+            Judge { centroids: Sparse::load_shaped(from, ranker.labels(), ranker.space.features())?, ranker, classes };
         ensure!(calibration.classes() == judge.class_count(), "the classes do not match");
         Ok(Classifier { judge, calibration })
     }

@@ -79,6 +79,21 @@ pub fn with_scores<T>(length: usize, work: impl FnOnce(&mut [f32]) -> T) -> T {
     })
 }
 
+/// The dot product of two rows that need not be sorted.
+pub fn dot(short: &[Entry], long: &[Entry], columns: usize) -> f32 {
+    with_scores(columns, |values| {
+        short.iter().for_each(|entry| values[entry.index()] = entry.value);
+        let product = |entry: &Entry| entry.value * values[entry.index()];
+        // Four sums, so that an addition need not wait for the one before.
+        let (fours, rest) = long.as_chunks::<4>();
+        let sums =
+            fours.iter().fold([0.0; 4], |sums: [f32; 4], four| std::array::from_fn(|at| sums[at] + product(&four[at])));
+        let sum = sums.into_iter().chain(rest.iter().map(product)).sum();
+        short.iter().for_each(|entry| values[entry.index()] = 0.0);
+        sum
+    })
+}
+
 /// Adds weighted rows to the sums of their columns.
 pub fn add_rows(sums: &mut [f32], rows: &[(&[Entry], f32)]) {
     // The rows lie far apart in a large model. Touching the start of each first lets their cache misses overlap.

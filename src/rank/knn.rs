@@ -9,7 +9,7 @@ use std::io;
 
 /// These two keep a query's cost from growing with the corpus.
 const POSTINGS_KEPT: usize = 8_000;
-const POSTINGS_READ: usize = 20_000;
+const POSTINGS_READ: usize = 30_000;
 
 pub struct Knn {
     k: usize,
@@ -46,7 +46,7 @@ impl Knn {
 
     /// The nearest documents and their similarities, nearest first.
     pub fn neighbours(&self, vector: &[Entry]) -> Vec<Entry> {
-        self.index.search(vector, self.k, crate::knob("KREAD", POSTINGS_READ as f32) as usize)
+        self.index.search(vector, self.k, POSTINGS_READ)
     }
 
     pub fn scores(&self, vector: &[Entry]) -> Vec<Entry> {

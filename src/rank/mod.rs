@@ -35,6 +35,8 @@ const FEWEST_STEMS: usize = 2;
 /// A text in which fewer of the distinct stems are known is nonsense, or in another language.
 const LEAST_KNOWN: f32 = 0.05;
 
+const RARE_PER_UNKNOWN: usize = 3;
+
 /// What a ranker learns from: the rows `documents` of `counts`, `labels` and `groups`.
 #[derive(Clone, Copy)]
 pub struct Examples<'a> {
@@ -71,6 +73,8 @@ pub struct Ranking {
     pub labels: Vec<Entry>,
     /// The text has too few known words, so biases and chance would decide.
     pub baseless: bool,
+    /// It has several words that hardly any training document has, and few that none has: it is a near copy of one.
+    pub echoes: bool,
 }
 
 pub struct Ranker {
@@ -144,9 +148,11 @@ impl Ranker {
         let rank = |(position, &document): (usize, &u32)| {
             let query = Query { vector: vectors.row(position), counts, document: document as usize };
             let known = query.vector.partition_point(|entry| entry.index() < stems_end);
-            let baseless =
-                known < self.fewest_stems || (known as f32) < LEAST_KNOWN * counts.stems(query.document).len() as f32;
-            finish(Ranking { labels: self.scorer.rank(query, top), baseless }, query.vector)
+            let stems = counts.stems(query.document).len();
+            let baseless = known < self.fewest_stems || (known as f32) < LEAST_KNOWN * stems as f32;
+            let rare = query.vector[..known].iter().filter(|stem| self.space.is_rare(stem.index())).count();
+            let echoes = rare >= RARE_PER_UNKNOWN * stems.saturating_sub(known).max(1);
+            finish(Ranking { labels: self.scorer.rank(query, top), baseless, echoes }, query.vector)
         };
         documents.par_iter().enumerate().map(rank).collect()
     }

@@ -100,7 +100,8 @@ impl RankSettings {
         RankSettings {
             method: if job == Job::Folders { Method::Svm } else { Method::Blend },
             weighting: Weighting::Auto,
-            c: 1.0,
+            // Folders fit their examples more closely, so that one correction by hand takes effect.
+            c: if job == Job::Folders { 2.0 } else { 1.0 },
             cost: 1.0,
             kernel: Kernel::Linear,
             gamma: 1.0,

@@ -103,6 +103,10 @@ pub enum Loading {
 pub fn load<T>(path: &Path, kind: Kind, loading: Loading, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
     let attempt = || {
         let map = Arc::new(map(path, loading)?);
+        ensure!(
+            super::mark::is_marked(&map),
+            "docsort did not write it, or its start is lost; move it away and run `docsort train`"
+        );
         let at = (map.len() - kind.after_mark(&map)?.len()).next_multiple_of(ALIGN);
         read(&mut Reader { map, at }).map_err(|cause| anyhow!("it is damaged ({cause:#}); run `docsort train` again"))
     };

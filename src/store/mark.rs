@@ -86,6 +86,10 @@ fn parse(bytes: &[u8]) -> Option<(Kind, u32, usize)> {
     Some((kind, version.parse().ok()?, end + 1))
 }
 
+pub(super) fn is_marked(bytes: &[u8]) -> bool {
+    parse(bytes).is_some()
+}
+
 /// Whether docsort wrote this file, in any format version.
 pub fn is_ours(path: &Path) -> bool {
     Kind::of_file(path).is_some()

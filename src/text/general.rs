@@ -5,7 +5,7 @@ use std::ops::Range;
 /// No word can start with this, so it marks a general term.
 pub const OPENER: char = '<';
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

@@ -74,8 +74,9 @@ impl Language {
         }
     }
 
-    pub(super) fn detect(text: &str) -> Option<Language> {
-        whatlang::detect_lang(text).map(Language)
+    /// With its confidence, from 0 to 1.
+    pub(super) fn detect(text: &str) -> Option<(Language, f64)> {
+        whatlang::detect(text).map(|found| (Language(found.lang()), found.confidence()))
     }
 
     pub fn code(self) -> &'static str {

@@ -10,6 +10,7 @@ mod rules;
 mod scan;
 mod terms;
 
+pub use general::MONTHS;
 pub use language::Language;
 pub use lexicon::{Text, Tokens, WordCollector, Words};
 pub use rules::{Patterns, TextRules, TextSettings};

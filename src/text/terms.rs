@@ -56,24 +56,29 @@ pub fn fold(word: &str) -> CompactString {
 }
 
 impl Words {
-    /// Identifies a text made of the commonest words, which is the same in whatever order documents come.
+    /// A vote among some documents, chosen by their content so that their order does not matter.
     pub fn language(&self) -> Option<Language> {
-        const COMMONEST: usize = 400;
-        const SAMPLE_WORDS: usize = 1000;
-        let mut uses = vec![0usize; self.spellings.len()];
-        for &id in self.documents.iter().flat_map(|tokens| tokens.body().iter().take(LANGUAGE_SAMPLE)) {
-            uses[id as usize] += 1;
-        }
-        let mut words: Vec<_> = uses.into_iter().zip(&self.spellings).collect();
-        words.retain(|(uses, word)| *uses > 0 && word.starts_with(char::is_alphabetic));
-        if words.len() > COMMONEST {
-            words.select_nth_unstable_by(COMMONEST, |a, b| b.cmp(a));
-            words.truncate(COMMONEST);
-        }
-        words.sort_unstable();
-        let total: usize = words.iter().map(|(uses, _)| uses).sum();
-        let repeated = |(uses, word): (usize, _)| format!("{word} ").repeat((uses * SAMPLE_WORDS).div_ceil(total));
-        Language::detect(&words.into_iter().map(repeated).collect::<String>())
+        const VOTERS: usize = 32;
+        const WORDS: usize = 100;
+        let words =
+            |document: usize| self.documents[document].body().iter().map(|&id| self.spellings[id as usize].as_str());
+        let lot = |document| {
+            (words(document).take(8).fold(0, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash)), document)
+        };
+        let mut voters: Vec<(u64, usize)> =
+            (0..self.documents.len()).into_par_iter().with_min_len(4096).map(lot).collect();
+        voters.par_sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| words(a.1).take(WORDS).cmp(words(b.1).take(WORDS)))
+        });
+        let vote = |&(_, document): &(u64, usize)| {
+            let text: Vec<&str> =
+                words(document).take(WORDS).filter(|word| word.starts_with(char::is_alphabetic)).collect();
+            Language::detect(&text.join(" "))
+                .map(|(language, confidence)| (language, text.len() as f64 * (0.05 + confidence)))
+        };
+        let votes: Vec<(Language, f64)> = voters.par_iter().take(VOTERS).filter_map(vote).collect();
+        let total = |language: Language| votes.iter().filter(|vote| vote.0 == language).map(|vote| vote.1).sum::<f64>();
+        votes.iter().map(|vote| vote.0).max_by(|&a, &b| total(a).total_cmp(&total(b)))
     }
 }
 
@@ -145,7 +150,7 @@ fn foreign_language(tokens: &Tokens, usual: Language, terms: &[Term], stop_lists
         return None;
     }
     let text: Vec<&str> = sample.iter().map(|&id| terms[id as usize].folded.as_str()).collect();
-    Language::detect(&text.join(" ")).filter(|language| outnumbers(language.bit()))
+    Language::detect(&text.join(" ")).map(|(language, _)| language).filter(|language| outnumbers(language.bit()))
 }
 
 struct Analyser<'a> {

@@ -22,17 +22,11 @@ impl Fields {
 
     pub fn for_folders(corpus: &Terms) -> Fields {
         let words: usize = corpus.documents.iter().map(|tokens| tokens.body().len()).sum();
-        Fields([
-            1.0,
-            crate::knob("LEAD", 0.6),
-            if words < crate::knob("GW", GRAMS_BELOW_WORDS as f32) as usize { crate::knob("GRAM", 0.8) } else { 0.0 },
-            crate::knob("FPAIR", 0.0),
-            0.3,
-        ])
+        Fields([1.0, 0.6, if words < GRAMS_BELOW_WORDS { 1.0 } else { 0.0 }, 0.0, 0.3])
     }
 
     pub fn for_keywords() -> Fields {
-        Fields([1.0, crate::knob("LEAD", 0.5), crate::knob("GRAM", 0.0), crate::knob("PAIR", 0.6), 0.0])
+        Fields([1.0, 0.5, 0.0, 0.6, 0.0])
     }
 
     pub fn weight(&self, field: Field) -> f32 {
@@ -114,7 +108,7 @@ impl Counts {
             Field::ALL.into_iter().filter(|&field| fields.has(field)).map(move |field| words_in(tokens, field).len())
         };
         let expected =
-            terms.documents.iter().flat_map(words_counted).sum::<usize>() * if gram_rows > 0 { 3 } else { 1 };
+            terms.documents.iter().flat_map(words_counted).sum::<usize>() * if gram_rows > 0 { 2 } else { 1 };
         let rows = Sparse::build((terms.documents.len(), dictionary.keys().len()), expected, fill);
         Counts { fields, dictionary, rows }
     }
@@ -130,7 +124,8 @@ impl Counts {
     /// The entries of a document's distinct stems.
     pub fn stems(&self, document: usize) -> &[Entry] {
         let row = self.rows.row(document);
-        &row[..row.partition_point(|entry| self.dictionary.field_of(entry.index()) == Field::Stems)]
+        let end = self.dictionary.range(Field::Stems).end;
+        &row[..row.partition_point(|entry| entry.index() < end)]
     }
 }
 
@@ -151,10 +146,11 @@ fn words_in(tokens: &Tokens, field: Field) -> &[u32] {
 /// For each term, a bit for each field in which some document has it.
 fn used_fields(terms: &Terms, fields: Fields) -> Vec<u8> {
     let mut used = vec![0; terms.terms.len()];
-    let wanted: u8 = Field::ALL.into_iter().filter(|&field| fields.has(field)).map(bit).sum();
     for tokens in &terms.documents {
-        for (field, also) in [(Field::Stems, bit(Field::Grams)), (Field::Lead, 0), (Field::Name, 0)] {
-            words_in(tokens, field).iter().for_each(|&word| used[word as usize] |= (bit(field) | also) & wanted);
+        for field in
+            [Field::Stems, Field::Lead, Field::Grams, Field::Name].into_iter().filter(|&field| fields.has(field))
+        {
+            words_in(tokens, field).iter().for_each(|&word| used[word as usize] |= bit(field));
         }
     }
     used

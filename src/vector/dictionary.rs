@@ -45,6 +45,8 @@ pub struct Dictionary {
     keys: Array<u64>,
     /// Where the keys with each value of the leading bits begin. Hashes are even, so these are few.
     buckets: Array<u32>,
+    /// Where each field begins, and the end.
+    field_starts: [usize; Field::ALL.len() + 1],
 }
 
 impl Dictionary {
@@ -58,7 +60,12 @@ impl Dictionary {
         let mut buckets = vec![0u32; count + 1];
         keys.iter().for_each(|&key| buckets[bucket_of(key, count) + 1] += 1);
         (0..count).for_each(|bucket| buckets[bucket + 1] += buckets[bucket]);
-        Dictionary { keys: keys.into(), buckets: buckets.into() }
+        Dictionary::of(keys.into(), buckets.into())
+    }
+
+    fn of(keys: Array<u64>, buckets: Array<u32>) -> Dictionary {
+        let field_starts = std::array::from_fn(|field| keys.partition_point(|key| key >> HASH_BITS < field as u64));
+        Dictionary { keys, buckets, field_starts }
     }
 
     pub fn keys(&self) -> &[u64] {
@@ -75,8 +82,7 @@ impl Dictionary {
     }
 
     pub fn range(&self, field: Field) -> Range<usize> {
-        let start_of = |field: u64| self.keys.partition_point(|key| key >> HASH_BITS < field);
-        start_of(field as u64)..start_of(field as u64 + 1)
+        self.field_starts[field as usize]..self.field_starts[field as usize + 1]
     }
 
     #[inline]
@@ -99,6 +105,6 @@ impl Stored for Dictionary {
     fn load(from: &mut Reader) -> Result<Dictionary> {
         let (keys, buckets): (Array<u64>, Array<u32>) = (from.array()?, from.array()?);
         ensure!(buckets.len() > 2 && (buckets.len() - 1).is_power_of_two(), "the dictionary's index is wrong");
-        Ok(Dictionary { keys, buckets })
+        Ok(Dictionary::of(keys, buckets))
     }
 }

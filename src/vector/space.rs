@@ -42,6 +42,8 @@ pub struct Space {
     shape: Shape,
     pub dictionary: Dictionary,
     weights: Array<f32>,
+    /// A bit for each feature: whether at most two training documents have it.
+    rare: Array<u64>,
 }
 
 impl Space {
@@ -57,12 +59,13 @@ impl Space {
             classes.filter(|_| weighting == Weighting::Auto).map(|classes| how_telling(counts, documents, classes));
         let frequencies = counts.rows.column_counts(documents);
         let low_rarities: Vec<f32> = (0..64).map(|frequency| rarity(frequency as f32)).collect();
-        let (mut keys, mut weights) = (Vec::new(), Vec::new());
+        let (mut keys, mut weights, mut rare) = (Vec::new(), Vec::new(), vec![0u64; frequencies.len().div_ceil(64)]);
         let (mut once_seen, mut once_seen_weight) = (1.0, f64::from(rarity(1.0)));
         for (feature, &frequency) in frequencies.iter().enumerate() {
             if frequency >= counts.dictionary.field_of(feature).fewest_documents() {
                 let rarity = low_rarities.get(frequency as usize).copied().unwrap_or_else(|| rarity(frequency as f32));
                 let weight = rarity * telling.as_ref().map_or(1.0, |telling| telling[feature]);
+                rare[keys.len() / 64] |= u64::from(frequency <= 2) << (keys.len() % 64);
                 keys.push(counts.dictionary.keys()[feature]);
                 weights.push(weight);
                 if frequency == 1 {
@@ -77,17 +80,17 @@ impl Space {
             }
             _ => 0.0,
         };
-        let shape = Shape {
-            weighting,
-            fields: counts.fields,
-            unseen: crate::knob("UNSEEN", 1.0) * (once_seen_weight / once_seen) as f32,
-            mean_length,
-        };
-        Space { shape, dictionary: Dictionary::new(keys), weights: weights.into() }
+        let shape =
+            Shape { weighting, fields: counts.fields, unseen: (once_seen_weight / once_seen) as f32, mean_length };
+        Space { shape, dictionary: Dictionary::new(keys), weights: weights.into(), rare: rare.into() }
     }
 
     pub fn features(&self) -> usize {
         self.weights.len()
+    }
+
+    pub fn is_rare(&self, feature: usize) -> bool {
+        self.rare.get(feature / 64).is_some_and(|bits| bits >> (feature % 64) & 1 == 1)
     }
 
     pub fn fields(&self) -> Fields {
@@ -180,11 +183,11 @@ fn length(counts: &Counts, document: usize) -> f32 {
 }
 
 /// `sqrt(1.02 − H)` for each feature, where H is the entropy, from 0 to 1, of its document frequency over the
-/// classes, each scaled to equal size and smoothed by 1 / classes.
+/// classes, each scaled to equal size and smoothed by 3 / classes.
 fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32> {
     let members = classes.transpose_rows(documents);
     let present = members.iter().filter(|members| !members.is_empty()).count().max(2) as f32;
-    let smoothing = crate::knob("SMOOTH", 2.0) / present;
+    let smoothing = 3.0 / present;
     let x_ln_x = |x: f32| x * x.ln();
     // For each feature, Σ n and Σ n ln n over the classes, starting from the smoothing alone.
     let mut sums = vec![[present * smoothing, present * x_ln_x(smoothing)]; counts.rows.columns()];
@@ -220,11 +223,17 @@ impl Stored for Space {
     fn save(&self, out: &mut Writer) -> io::Result<()> {
         out.value(&self.shape)?;
         self.dictionary.save(out)?;
-        out.array(&self.weights)
+        out.array(&self.weights)?;
+        out.array(&self.rare)
     }
 
     fn load(from: &mut Reader) -> Result<Space> {
-        let space = Space { shape: from.value()?, dictionary: Dictionary::load(from)?, weights: from.array()? };
+        let space = Space {
+            shape: from.value()?,
+            dictionary: Dictionary::load(from)?,
+            weights: from.array()?,
+            rare: from.array()?,
+        };
         ensure!(space.weights.len() == space.dictionary.keys().len(), "the weights do not match the dictionary");
         Ok(space)
     }

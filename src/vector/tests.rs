@@ -36,8 +36,8 @@ fn auto_favours_a_term_of_one_class_over_an_equally_common_one_of_both() {
     let counts = counts(&["bank letter", "bank", "shop letter", "shop"], |_| Fields::STEMS);
     let classes = Sparse::from_rows(2, [0, 0, 1, 1].map(|class| [Entry::new(class, 1.0)]));
     let vectors = Space::fit(&counts, &[0, 1, 2, 3], Some(&classes), Weighting::Auto).vectors(&counts, &[0]);
-    // Smoothed, `bank` is spread 3 to 1, which is 0.811 bits; `letter` is spread evenly.
-    let expected = ((1.02 - 0.811_278) / 0.02f32).sqrt();
+    // Smoothed, `bank` is spread 7 to 3, which is 0.881 bits; `letter` is spread evenly.
+    let expected = ((1.02 - 0.881_291) / 0.02f32).sqrt();
     assert!((vectors.row(0)[0].value / vectors.row(0)[1].value - expected).abs() < 1e-3);
 }
 
@@ -53,7 +53,7 @@ fn unknown_words_shorten_a_vector() {
 fn transposing_twice_and_the_dictionary_lose_nothing() {
     let mut random = fastrand::Rng::with_seed(5);
     let rows: Vec<Vec<Entry>> = (0..200)
-        .map(|_| (0..50).filter_map(|id| random.bool().then(|| Entry::new(id, random.f32()))).collect())
+        .map(|_| (0..50).map(|id| Entry::new(id, random.f32())).filter(|entry| entry.value > 0.5).collect())
         .collect();
     let matrix = Sparse::build((200, 50), 0, |(), number, row| row.extend(&rows[number]));
     assert!(matrix.transpose().transpose().iter().eq(rows.iter().map(Vec::as_slice)));

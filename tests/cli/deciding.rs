@@ -62,7 +62,7 @@ fn a_short_clear_note_moves() {
 #[test]
 fn surely_sport_is_parked_in_sport() {
     let sandbox = Sandbox::trained();
-    let answer = sandbox.answer(&format!("{} {}", text("tennis", 1), text("football", 1)));
+    let answer = sandbox.answer(&crate::support::either_sport());
     assert!(answer["folder"] == "Sport" && answer["parked"] == true, "{answer}");
     sandbox.run(&["explain", "probe/new.txt", "--model", "tree"]).ok().says("is parked in Sport").says("unsure");
 }

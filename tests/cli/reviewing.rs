@@ -128,7 +128,7 @@ fn undo_takes_back_only_what_the_review_did() {
 #[test]
 fn a_parked_file_can_be_moved_on_or_kept() {
     let sandbox = Sandbox::trained();
-    sandbox.write("inbox/game.txt", format!("{} {}", text("tennis", 1), text("football", 1)));
+    sandbox.write("inbox/game.txt", crate::support::either_sport());
     sandbox.run(&["classify", "inbox", "--into", "tree"]).ok();
     sandbox.write("tree/Sport/mine.txt", text("tennis", 1));
     let server = serve(&sandbox);

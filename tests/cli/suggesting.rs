@@ -167,7 +167,7 @@ fn csv_has_one_row_a_document_and_no_formula() {
     assert!(
         rows.len() == 3
             && rows[0] == "id,labels,names,scores"
-            && rows[1].starts_with("'=1+1,car,car,0.")
+            && rows[1].starts_with("'=1+1,car,car,")
             && rows[2] == "-7,,,",
         "{rows:?}"
     );

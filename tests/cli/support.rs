@@ -41,6 +41,12 @@ pub fn text(topic: &str, seed: u64) -> String {
     format!("{} Item {topic}{seed}x.\n", sentences.join(" "))
 }
 
+/// As much tennis as football.
+pub fn either_sport() -> String {
+    let [tennis, football] = [2, 3].map(|topic| TOPICS[topic].1.split(' '));
+    tennis.zip(football).map(|(one, other)| format!("The {one} and the {other}. ")).collect()
+}
+
 pub struct Sandbox {
     root: tempfile::TempDir,
 }

@@ -126,6 +126,7 @@ fn undone_files_are_left_alone_until_they_change() {
 #[test]
 fn a_new_folder_is_learnt_and_waiting_files_go_to_it() {
     let sandbox = Sandbox::trained();
+    sandbox.run(&["train", "tree", "--method", "centroid"]).ok();
     sandbox.write("inbox/a.txt", text("car", 1));
     let watching = Watching::start(&sandbox, "tree", &QUICK);
     watching.until("out", "a.txt");
@@ -133,6 +134,7 @@ fn a_new_folder_is_learnt_and_waiting_files_go_to_it() {
     fs::rename(sandbox.path("Car"), sandbox.path("tree/Car")).unwrap();
     watching.until("out", r#""folder":"Car""#);
     watching.until("err", "trained again on 60 documents");
+    sandbox.run(&["status", "tree"]).ok().says("centroid");
 }
 
 #[test]

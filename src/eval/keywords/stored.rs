@@ -9,7 +9,6 @@ use crate::keywords::{KeywordModel, Limit};
 use crate::progress::Progress;
 use crate::rank::Job;
 use crate::settings::Settings;
-use crate::store::Loading;
 use crate::vector::{Entry, Sparse};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
@@ -18,12 +17,11 @@ use std::path::Path;
 /// A right label that the model lacks is a miss.
 pub fn score_model(
     corpus: &Path,
-    model: &Path,
+    model: &KeywordModel,
     settings: &Settings,
     top: usize,
     progress: &Progress,
 ) -> Result<(Evaluation, Omitted)> {
-    let model = KeywordModel::load(model, Loading::Mapped)?;
     let reader = settings.reader(Job::Keywords, Some(model.language()))?;
     let batches = source::open(corpus, &settings.keywords.layout, Labels::Required, reader)?;
     let (mut all, mut left_out) = (Vec::new(), LeftOut::default());

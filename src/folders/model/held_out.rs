@@ -76,7 +76,7 @@ impl HeldOut {
         let is_safe = |cut: &f32| {
             let (Estimate { moved, moved_right, .. }, expected_wrong) = self.replay(levels, *cut);
             let wrong = ((moved - moved_right) as f32 + expected_wrong) / 2.0;
-            wrong + crate::knob("Z", 0.0) <= ERROR_BUDGET * moved as f32
+            wrong <= ERROR_BUDGET * moved as f32
         };
         let cut = if self.0.len() >= FEWEST_FOR_SEARCH {
             (0..)

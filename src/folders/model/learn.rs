@@ -175,7 +175,7 @@ fn deal(training: Training, documents: &[u32]) -> Vec<u32> {
 
 /// Documents from the rest of the tree, for a level with few of its own. They show which of its words are commonplace.
 fn outsiders(training: Training, level: &Outline, documents: &[u32]) -> Vec<u32> {
-    let wanted = (crate::knob("OUT", SMALL_LEVEL as f32) as usize).saturating_sub(level.members.len());
+    let wanted = SMALL_LEVEL.saturating_sub(level.members.len());
     let spread = documents.iter().copied().step_by((documents.len() / wanted.max(1)).max(1));
     spread
         .filter(|&document| !training.examples[document as usize].class.starts_with(&level.folder))
@@ -224,8 +224,7 @@ fn fit(
 fn parts(training: Training, level: &Outline) -> (Sparse, Vec<u32>) {
     let folder_of = |document: u32| training.examples[document as usize].class.as_os_str();
     let finals: FxHashSet<&OsStr> = level.members.iter().map(|member| folder_of(member.0)).collect();
-    let in_parts = finals.len() <= crate::knob("FINALS", FREE_PARTS as f32) as usize
-        || finals.len() * level.members.len() <= crate::knob("PARTS", PARTS_WORK as f32) as usize;
+    let in_parts = finals.len() <= FREE_PARTS || finals.len() * level.members.len() <= PARTS_WORK;
     let part_of = |&(document, class): &(u32, u32)| (class, in_parts.then(|| folder_of(document)));
     let parts = Vec::from_iter(level.members.iter().map(part_of).collect::<BTreeSet<_>>());
     let label = |member| [Entry::new(parts.partition_point(|part| *part < part_of(member)), 1.0)];

@@ -68,9 +68,12 @@ impl FolderModel {
         (terms, counts)
     }
 
-    /// The classes in which a path ends.
+    /// The classes in which a path ends, by name.
     pub fn final_classes(&self) -> impl Iterator<Item = &Class> {
-        self.levels.iter().flat_map(|level| &level.classes).filter(|class| class.level.is_none())
+        let mut classes =
+            Vec::from_iter(self.levels.iter().flat_map(|level| &level.classes).filter(|class| class.level.is_none()));
+        classes.sort_by_key(|class| &class.folder);
+        classes.into_iter()
     }
 
     pub fn documents(&self) -> usize {

@@ -75,7 +75,7 @@ impl<'a> Keeper<'a> {
             return Ok(());
         }
         self.pending = None;
-        let trained = folders::train(self.tree, self.settings, false, &Progress::default());
+        let trained = folders::retrain(self.tree, self.settings, &Progress::default());
         self.hopeless = stale.filter(|_| trained.is_err());
         self.next_check = Some(Instant::now() + timing.interval);
         tell(News::Trained(&trained.context("the tree has changed, but training failed")?));

@@ -37,11 +37,7 @@ impl Members {
     ) -> Members {
         let centroids = || {
             let profile = |label: usize, vectors: &[&[Entry]]| {
-                centroid(
-                    lesson.vectors.columns(),
-                    &[vectors, &[name_vectors.row(label)]].concat(),
-                    crate::knob("CT", CENTROID_TERMS as f32) as usize,
-                )
+                centroid(lesson.vectors.columns(), &[vectors, &[name_vectors.row(label)]].concat(), CENTROID_TERMS)
             };
             Profiles::new(&by_label(lesson, profile), Vec::new())
         };
@@ -53,11 +49,7 @@ impl Members {
     /// The labels that any member shortlists or the text names, each with the signals that the reranker weighs.
     pub fn candidates(&self, query: Query, names: &NameIndex, shortlist: usize) -> Vec<(u32, Signals)> {
         let neighbours = self.knn.neighbours(query.vector);
-        let centroids = self.centroids.best_within(
-            query.vector,
-            shortlist,
-            crate::knob("CREAD", CENTROID_WEIGHTS_READ as f32) as usize,
-        );
+        let centroids = self.centroids.best_within(query.vector, shortlist, CENTROID_WEIGHTS_READ);
         let mut lists = [self.svm.scores(query.vector), self.knn.scores_from(&neighbours), centroids];
         lists.iter_mut().for_each(|list| keep_best(list, shortlist));
         let mentions = names.mentions(query.counts, query.counts.rows.row(query.document));

@@ -24,6 +24,8 @@ use signals::Inputs;
 use std::io;
 
 const HELD_OUT: usize = 2500;
+/// What a label's name counts for in its centroid, beside 1 for each document.
+const NAME_WEIGHT: f32 = 0.6;
 const PULL_TO_PRIOR: f64 = 3.0;
 
 pub struct Blend {
@@ -57,15 +59,21 @@ impl Blend {
         let groups: Vec<u64> = examples.documents.iter().map(|&document| examples.groups[document as usize]).collect();
         let (fold_of, folds) = held_out_folds(&groups, &vec![0; groups.len()], HELD_OUT);
         let mut judged: Vec<(Inputs, bool)> = Vec::new();
-        for fold in (0..folds).map(|number| Fold::holding_out(number, &fold_of)) {
+        for fold in (0..folds)
+            .map(|number| Fold::holding_out(number, &fold_of))
+            .filter(|fold| !fold.learn.is_empty() && !fold.judge.is_empty())
+        {
             let members = fit(&fold.learn);
-            judged.par_extend(fold.judge.par_iter().flat_map_iter(|&row| {
+            let judge = |&row: &u32| {
                 let is_right = move |label: u32| lesson.labels.row(row as usize).iter().any(|given| given.id == label);
                 members
                     .candidates(query(row), &names, SHORTLIST)
                     .into_iter()
                     .map(move |(label, signals)| (signals.inputs(), is_right(label)))
-            }));
+            };
+            // A few at a time, because gathering in parallel holds everything twice.
+            judged.reserve(fold.judge.len() * labels.min(3 * SHORTLIST));
+            fold.judge.chunks(256).for_each(|rows| judged.par_extend(rows.par_iter().flat_map_iter(judge)));
         }
         let reranker = logistic::fit(&judged, signals::prior(), [PULL_TO_PRIOR; _]);
         drop(judged);
@@ -118,6 +126,6 @@ fn name_vectors(names: Option<&LabelNames>, labels: usize, space: &Space) -> Spa
     Sparse::build((labels, space.features()), 0, |(), label, row| {
         *row = sum_rows(space.features(), names_of.row(label).iter().map(|name| (vectors.row(name.index()), 1.0)));
         normalise(row);
-        row.iter_mut().for_each(|entry| entry.value *= crate::knob("NAMEW", 0.6));
+        row.iter_mut().for_each(|entry| entry.value *= NAME_WEIGHT);
     })
 }

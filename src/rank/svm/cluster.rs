@@ -19,11 +19,11 @@ pub fn cluster(lesson: Lesson, labels: &[u32], count: usize) -> Vec<Vec<u32>> {
     }
     let features = lesson.vectors.columns();
     let profiles = by_label(lesson, |_, vectors| {
-        let mut profile = centroid(features, vectors, crate::knob("LT", LABEL_TERMS as f32) as usize);
+        let mut profile = centroid(features, vectors, LABEL_TERMS);
         normalise(&mut profile);
         profile
     });
-    let capacity = (crate::knob("CAP", 2.0) * labels.len().div_ceil(count) as f32) as usize;
+    let capacity = 2 * labels.len().div_ceil(count);
     let mut seeds = labels.to_vec();
     fastrand::Rng::with_seed(1).shuffle(&mut seeds);
     let mut clusters: Vec<Vec<u32>> = seeds[..count].iter().map(|&label| vec![label]).collect();

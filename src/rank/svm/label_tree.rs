@@ -16,6 +16,9 @@ use std::io;
 const FLAT_LABELS: usize = 128;
 /// A folder's every class needs a probability, so folders stay flat for longer.
 const FLAT_CLASSES: usize = 1024;
+/// Smaller weights are dropped: most of a keyword model's size, and none of its accuracy.
+const SMALLEST_WEIGHT: f32 = 0.08;
+const SMALLEST_CLASS_WEIGHT: f32 = 0.003;
 /// How many clusters a query looks into.
 const BEAM: usize = 10;
 /// Adding a list of up to this many weights whole is quicker than picking the beam's parts of it.
@@ -66,19 +69,17 @@ impl Trained {
 }
 
 impl LabelTree {
-    /// Also returns how many problems did not converge.
-    pub fn fit(lesson: Lesson, settings: &RankSettings, progress: &Progress) -> (LabelTree, usize) {
+    /// `members` is labels by the lesson's documents. Also returns how many problems did not converge.
+    pub fn fit(lesson: Lesson, members: &Sparse, settings: &RankSettings, progress: &Progress) -> (LabelTree, usize) {
         let features = lesson.vectors.columns();
-        let members = lesson.labels.transpose_rows(lesson.documents);
         let used: Vec<u32> =
             (0..members.rows() as u32).filter(|&label| !members.row(label as usize).is_empty()).collect();
-        let (flat, smallest) =
-            if lesson.job == Job::Folders { (FLAT_CLASSES, 0.003) } else { (FLAT_LABELS, crate::knob("PRUNE", 0.08)) };
-        let count = if used.len() <= flat {
-            1
+        let (flat, smallest) = if lesson.job == Job::Folders {
+            (FLAT_CLASSES, SMALLEST_CLASS_WEIGHT)
         } else {
-            ((crate::knob("CL", 1.0) * (used.len() as f32).sqrt()) as usize).next_multiple_of(LANES)
+            (FLAT_LABELS, SMALLEST_WEIGHT)
         };
+        let count = if used.len() <= flat { 1 } else { used.len().isqrt().next_multiple_of(LANES) };
         let mut clusters = cluster(lesson, &used, count);
         // Labels of like frequency converge alike, so they share a block.
         clusters.iter_mut().for_each(|labels| labels.sort_by_key(|&label| (members.row(label as usize).len(), label)));
@@ -98,7 +99,7 @@ impl LabelTree {
             let blocks = one_vs_rest(vectors, documents, members, lesson.job, settings, |solution| {
                 progress.advance(steps * solution.biases.len());
                 let weights = Sparse::from_rows(features, solution.pruned(smallest, feature_id));
-                Trained { weights, unconverged: usize::from(!solution.converged), biases: solution.biases }
+                Trained { weights, unconverged: usize::from(!solution.converged), biases: solution.biases.to_vec() }
             });
             Trained::join(features, blocks)
         };
@@ -182,7 +183,7 @@ impl LabelTree {
     /// A score is the one margin whose loss equals the label's and its cluster's together.
     pub fn scores(&self, vector: &[Entry]) -> Vec<Entry> {
         let mut beam = self.cluster_scores(vector);
-        keep_best(&mut beam, crate::knob("BEAM", BEAM as f32) as usize);
+        keep_best(&mut beam, BEAM);
         beam.sort_unstable_by_key(|cluster| cluster.id);
         let ranges: Vec<_> = beam.iter().map(|cluster| self.leaves_of(cluster.index())).collect();
         let mut lists: Vec<(&[Entry], f32)> = Vec::with_capacity(4 * vector.len());

@@ -9,17 +9,21 @@ pub use kernel::KernelSvm;
 
 use super::{Job, Lesson, RankSettings};
 use crate::progress::Progress;
-use crate::store::{Array, Reader, Writer};
+use crate::store::{Reader, Writer};
 use crate::vector::{Entry, Sparse};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use label_tree::LabelTree;
-use ndarray::{Array2, s};
 use rayon::prelude::*;
 use solver::{LANES, Loss, Problem, Solution, solve};
 use std::io;
 
 /// Up to this many labels, weights are kept dense.
 const DENSE_LABELS: usize = 2 * LANES;
+
+/// The constant feature. A smaller one than 1 lets the solver converge sooner.
+const BIAS: f32 = 0.5;
+/// Rankings stop changing long before the weights do.
+const TOLERANCE: f32 = 0.4;
 
 pub struct Svm {
     layout: Layout,
@@ -28,36 +32,26 @@ pub struct Svm {
 }
 
 enum Layout {
-    /// `weights` is features by labels.
-    Dense {
-        weights: Array<f32>,
-        biases: Array<f32>,
-    },
+    /// Blocks of neighbouring labels, as the solver left them.
+    Dense(Vec<Solution>),
     Tree(Box<LabelTree>),
 }
 
 impl Svm {
     pub fn fit(lesson: Lesson, settings: &RankSettings, progress: &Progress) -> Svm {
-        let labels = lesson.labels.columns();
-        if labels > DENSE_LABELS {
-            let (tree, unconverged) = LabelTree::fit(lesson, settings, progress);
+        let members = lesson.labels.transpose_rows(lesson.documents);
+        // The tree has classifiers only for labels in use, so it never suggests a keyword on no evidence.
+        if members.rows() > DENSE_LABELS || (lesson.job == Job::Keywords && members.iter().any(<[_]>::is_empty)) {
+            let (tree, unconverged) = LabelTree::fit(lesson, &members, settings, progress);
             return Svm { layout: Layout::Tree(Box::new(tree)), unconverged };
         }
-        let members = lesson.labels.transpose_rows(lesson.documents);
-        let solutions =
-            one_vs_rest(lesson.vectors, lesson.documents, &members, lesson.job, settings, |solution| solution);
-        let mut weights = Array2::zeros((lesson.vectors.columns(), labels));
-        for (block, solution) in solutions.iter().enumerate() {
-            weights.slice_mut(s![.., block * LANES..block * LANES + solution.biases.len()]).assign(&solution.weights());
-        }
-        let biases = solutions.iter().flat_map(|solution| solution.biases.clone()).collect();
-        let unconverged = solutions.iter().filter(|solution| !solution.converged).count();
-        Svm { layout: Layout::Dense { weights: weights.into_raw_vec_and_offset().0.into(), biases }, unconverged }
+        let blocks = one_vs_rest(lesson.vectors, lesson.documents, &members, lesson.job, settings, |solution| solution);
+        Svm { unconverged: blocks.iter().filter(|block| !block.converged).count(), layout: Layout::Dense(blocks) }
     }
 
     pub fn labels(&self) -> usize {
         match &self.layout {
-            Layout::Dense { biases, .. } => biases.len(),
+            Layout::Dense(blocks) => blocks.iter().map(|block| block.biases.len()).sum(),
             Layout::Tree(tree) => tree.labels(),
         }
     }
@@ -65,43 +59,40 @@ impl Svm {
     /// In no order. A label tree leaves out the labels of unlikely clusters.
     pub fn scores(&self, vector: &[Entry]) -> Vec<Entry> {
         match &self.layout {
-            Layout::Dense { weights, biases } => {
-                let (weights, mut margins) = (&**weights, biases.to_vec());
-                for term in vector {
-                    let weights = &weights[term.index() * margins.len()..][..margins.len()];
-                    margins.iter_mut().zip(weights).for_each(|(margin, weight)| *margin += weight * term.value);
-                }
-                margins.into_iter().enumerate().map(|(label, margin)| Entry::new(label, margin)).collect()
-            }
+            Layout::Dense(blocks) => blocks
+                .iter()
+                .flat_map(|block| block.margins(vector))
+                .enumerate()
+                .map(|(label, margin)| Entry::new(label, margin))
+                .collect(),
             Layout::Tree(tree) => tree.scores(vector),
         }
     }
 
     pub fn linear_terms(&self, vector: &[Entry], label: u32) -> Option<(Vec<f32>, f32)> {
         match &self.layout {
-            Layout::Dense { weights, biases } => {
-                let weight = |term: &Entry| weights[term.index() * biases.len() + label as usize];
-                Some((vector.iter().map(weight).collect(), biases[label as usize]))
+            Layout::Dense(blocks) => {
+                let (block, lane) = (blocks.get(label as usize / LANES)?, label as usize % LANES);
+                let (weights, bias) = (block.weights(), *block.biases.get(lane)?);
+                Some((vector.iter().map(|term| weights[(term.index(), lane)]).collect(), bias))
             }
             Layout::Tree(tree) => tree.linear_terms(vector, label),
         }
     }
 
     pub fn save(&self, out: &mut Writer) -> io::Result<()> {
-        out.value(&matches!(self.layout, Layout::Tree(_)))?;
         match &self.layout {
-            Layout::Dense { weights, biases } => out.array(weights).and_then(|()| out.array(biases)),
-            Layout::Tree(tree) => tree.save(out),
+            Layout::Dense(blocks) => {
+                out.value(&Some(blocks.len())).and_then(|()| blocks.iter().try_for_each(|block| block.save(out)))
+            }
+            Layout::Tree(tree) => out.value(&None::<usize>).and_then(|()| tree.save(out)),
         }
     }
 
     pub fn load(from: &mut Reader, features: usize) -> Result<Svm> {
-        let layout = if from.value()? {
-            Layout::Tree(Box::new(LabelTree::load(from, features)?))
-        } else {
-            let (weights, biases): (Array<f32>, Array<f32>) = (from.array()?, from.array()?);
-            ensure!(weights.len() == features * biases.len(), "the weights have the wrong shape");
-            Layout::Dense { weights, biases }
+        let layout = match from.value::<Option<usize>>()? {
+            Some(blocks) => Layout::Dense((0..blocks).map(|_| Solution::load(from, features)).collect::<Result<_>>()?),
+            None => Layout::Tree(Box::new(LabelTree::load(from, features)?)),
         };
         Ok(Svm { layout, unconverged: 0 })
     }
@@ -129,8 +120,8 @@ fn one_vs_rest<T: Send>(
             positives: &positives,
             costs,
             loss: Loss::SquaredHinge,
-            bias: crate::knob("BIAS", 0.5),
-            tolerance: crate::knob("TOL", 0.4),
+            bias: BIAS,
+            tolerance: TOLERANCE,
         }))
     };
     costs.par_chunks(LANES).enumerate().with_max_len(1).map(solve_block).collect()

@@ -8,9 +8,12 @@
 //! over a document updates them all in vector registers. No fused or reordered arithmetic is used,
 //! so every instruction set gives the same bits.
 
+use crate::store::{Array, Reader, Writer};
 use crate::vector::{Entry, Sparse};
+use anyhow::{Result, ensure};
 use multiversion::multiversion;
 use ndarray::{ArrayView2, s};
+use std::io;
 
 pub const LANES: usize = 16;
 const CACHE_LINE: usize = 64;
@@ -40,25 +43,55 @@ pub struct Problem<'a> {
 }
 
 pub struct Solution {
-    /// Begins at `start`, which is on a cache line.
-    cells: Vec<f32>,
-    start: usize,
-    shape: (usize, usize),
-    pub biases: Vec<f32>,
+    /// Features by lanes.
+    cells: Array<f32>,
+    pub biases: Array<f32>,
     pub converged: bool,
+}
+
+/// The lanes that so many labels take: a whole vector register.
+fn width(labels: usize) -> usize {
+    labels.next_power_of_two().clamp(4, LANES)
 }
 
 impl Solution {
     /// Features by labels.
     pub fn weights(&self) -> ArrayView2<'_, f32> {
-        let padded = ArrayView2::from_shape(self.shape, &self.cells[self.start..]).expect("solve allocated this shape");
+        let lanes = width(self.biases.len());
+        let padded =
+            ArrayView2::from_shape((self.cells.len() / lanes, lanes), &self.cells).expect("the cells fill whole rows");
         padded.slice_move(s![.., ..self.biases.len()])
+    }
+
+    pub fn margins(&self, vector: &[Entry]) -> impl Iterator<Item = f32> {
+        let mut sums = [0.0; LANES];
+        match width(self.biases.len()) {
+            4 => sums[..4].copy_from_slice(&dot::<4>(vector, self.cells.as_chunks().0)),
+            8 => sums[..8].copy_from_slice(&dot::<8>(vector, self.cells.as_chunks().0)),
+            _ => sums = dot(vector, self.cells.as_chunks().0),
+        }
+        self.biases.iter().zip(sums).map(|(bias, sum)| bias + sum)
+    }
+
+    pub fn save(&self, out: &mut Writer) -> io::Result<()> {
+        out.array(&self.cells)?;
+        out.array(&self.biases)
+    }
+
+    pub fn load(from: &mut Reader, features: usize) -> Result<Solution> {
+        let Solution { cells, biases, converged } =
+            Solution { cells: from.array()?, biases: from.array()?, converged: true };
+        ensure!(
+            biases.len() <= LANES && cells.len() == features * width(biases.len()),
+            "the weights have the wrong shape"
+        );
+        Ok(Solution { cells, biases, converged })
     }
 
     /// Labels by features, without the weights that are too small to matter.
     pub fn pruned(&self, smallest: f32, feature_id: impl Fn(usize) -> u32) -> Vec<Vec<Entry>> {
         let mut rows = vec![Vec::new(); self.biases.len()];
-        for (feature, weights) in self.cells[self.start..].chunks_exact(self.shape.1).take(self.shape.0).enumerate() {
+        for (feature, weights) in self.cells.chunks_exact(width(self.biases.len())).enumerate() {
             let mut large = weights
                 .iter()
                 .enumerate()
@@ -74,9 +107,9 @@ impl Solution {
 }
 
 pub fn solve(problem: Problem) -> Solution {
-    match problem.costs.len() {
-        0..=4 => solve_in::<4>(problem),
-        5..=8 => solve_in::<8>(problem),
+    match width(problem.costs.len()) {
+        4 => solve_in::<4>(problem),
+        8 => solve_in::<8>(problem),
         _ => solve_in::<LANES>(problem),
     }
 }
@@ -87,7 +120,9 @@ fn solve_in<const L: usize>(problem: Problem) -> Solution {
     let start = cells.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE / size_of::<f32>());
     let (biases, converged) = descend::<L>(problem, cells[start..].as_chunks_mut().0);
     let biases = biases[..problem.costs.len()].iter().map(|weight| weight * problem.bias).collect();
-    Solution { cells, start, shape: (features, L), biases, converged }
+    cells.drain(..start);
+    cells.truncate(features * L);
+    Solution { cells: cells.into(), biases, converged }
 }
 
 /// An example's dual variables, one for each label.
@@ -120,7 +155,7 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
     let mut biases = [0.0f32; L];
     let mut active = order.len();
     let mut last_violation = f32::MAX;
-    for epoch in 0..MOST_EPOCHS {
+    for _ in 0..MOST_EPOCHS {
         random.shuffle(&mut order[..active]);
         let saw_all = active == order.len();
         let mut violation = 0.0f32;
@@ -175,9 +210,6 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
         last_violation = violation;
         if violation <= problem.tolerance {
             if saw_all {
-                if crate::knob("EPOCHS", 0.0) > 0.0 {
-                    eprintln!("n {} L {L} epochs {} active {active}", order.len(), epoch + 1);
-                }
                 return (biases, true);
             }
             active = order.len();
