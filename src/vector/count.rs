@@ -6,31 +6,44 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-const LEAD_WORDS: usize = 20;
 const PAIR_WORDS: usize = 60;
 const GRAM_LENGTH: usize = 4;
 /// Above this many words, 4-grams cost much time and add nothing.
 const GRAMS_BELOW_WORDS: usize = 600_000;
 const PARALLEL_TERMS: usize = 2048;
 
-/// The weight at which each [`Field`] is joined to the others; 0 leaves it out.
+/// Which fields a document is counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fields([f32; Field::ALL.len()]);
+pub struct Fields {
+    /// The weight at which each [`Field`] is joined to the others; 0 leaves it out.
+    weights: [f32; Field::ALL.len()],
+    lead_terms: usize,
+}
 
 impl Fields {
-    pub const STEMS: Fields = Fields([1.0, 0.0, 0.0, 0.0, 0.0]);
+    pub const STEMS: Fields = Fields { weights: [1.0, 0.0, 0.0, 0.0, 0.0], lead_terms: 0 };
 
+    /// The lead is about twenty words, counting those that were dropped.
     pub fn for_folders(corpus: &Terms) -> Fields {
         let words: usize = corpus.documents.iter().map(|tokens| tokens.body().len()).sum();
-        Fields([1.0, 0.6, if words < GRAMS_BELOW_WORDS { 1.0 } else { 0.0 }, 0.0, 0.3])
+        Fields { weights: [1.0, 0.6, if words < GRAMS_BELOW_WORDS { 1.0 } else { 0.0 }, 0.0, 0.3], lead_terms: 13 }
     }
 
     pub fn for_keywords() -> Fields {
-        Fields([1.0, 0.5, 0.0, 0.6, 0.0])
+        Fields { weights: [1.0, 0.5, 0.0, 0.6, 0.0], lead_terms: 20 }
+    }
+
+    fn words_in<'a>(&self, tokens: &'a Tokens, field: Field) -> &'a [u32] {
+        match field {
+            Field::Stems | Field::Grams => tokens.body(),
+            Field::Lead => first(tokens, self.lead_terms),
+            Field::Pairs => first(tokens, PAIR_WORDS),
+            Field::Name => tokens.name(),
+        }
     }
 
     pub fn weight(&self, field: Field) -> f32 {
-        self.0[field as usize]
+        self.weights[field as usize]
     }
 
     fn has(&self, field: Field) -> bool {
@@ -91,7 +104,7 @@ impl Counts {
         let fill = |tally: &mut Tally, document: usize, row: &mut Vec<Entry>| {
             let tokens = &terms.documents[document];
             for field in Field::ALL.into_iter().filter(|&field| fields.has(field)) {
-                let words = words_in(tokens, field).iter().map(|&word| word as usize);
+                let words = fields.words_in(tokens, field).iter().map(|&word| word as usize);
                 match field {
                     Field::Stems => tally.ids.extend(words.map(|word| stem_ids[word])),
                     Field::Lead => tally.ids.extend(words.map(|word| lead_ids[word])),
@@ -105,7 +118,10 @@ impl Counts {
             tally.drain_into(row);
         };
         let words_counted = |tokens| {
-            Field::ALL.into_iter().filter(|&field| fields.has(field)).map(move |field| words_in(tokens, field).len())
+            Field::ALL
+                .into_iter()
+                .filter(|&field| fields.has(field))
+                .map(move |field| fields.words_in(tokens, field).len())
         };
         let expected =
             terms.documents.iter().flat_map(words_counted).sum::<usize>() * if gram_rows > 0 { 2 } else { 1 };
@@ -133,14 +149,8 @@ fn bit(field: Field) -> u8 {
     1 << field as u8
 }
 
-fn words_in(tokens: &Tokens, field: Field) -> &[u32] {
-    let first = |count: usize| &tokens.body()[..count.min(tokens.body().len())];
-    match field {
-        Field::Stems | Field::Grams => tokens.body(),
-        Field::Lead => first(LEAD_WORDS),
-        Field::Pairs => first(PAIR_WORDS),
-        Field::Name => tokens.name(),
-    }
+fn first(tokens: &Tokens, count: usize) -> &[u32] {
+    &tokens.body()[..count.min(tokens.body().len())]
 }
 
 /// For each term, a bit for each field in which some document has it.
@@ -150,14 +160,15 @@ fn used_fields(terms: &Terms, fields: Fields) -> Vec<u8> {
         for field in
             [Field::Stems, Field::Lead, Field::Grams, Field::Name].into_iter().filter(|&field| fields.has(field))
         {
-            words_in(tokens, field).iter().for_each(|&word| used[word as usize] |= bit(field));
+            fields.words_in(tokens, field).iter().for_each(|&word| used[word as usize] |= bit(field));
         }
     }
     used
 }
 
 fn add_grams(term: &Term, mut add: impl FnMut(u64)) {
-    if term.is_general() {
+    // Numbers that share some digits have nothing in common.
+    if term.is_general() || term.folded.starts_with(|first: char| first.is_ascii_digit()) {
         return;
     }
     let mut window = [u32::from(' '); GRAM_LENGTH];
@@ -175,7 +186,7 @@ fn pair_key(first: u64, second: u64) -> u64 {
 }
 
 fn pair_keys<'a>(tokens: &'a Tokens, hashes: &'a [u64]) -> impl Iterator<Item = u64> + 'a {
-    words_in(tokens, Field::Pairs).windows(2).map(|pair| pair_key(hashes[pair[0] as usize], hashes[pair[1] as usize]))
+    first(tokens, PAIR_WORDS).windows(2).map(|pair| pair_key(hashes[pair[0] as usize], hashes[pair[1] as usize]))
 }
 
 fn frequent_pairs(terms: &Terms, hashes: &[u64], fewest: usize) -> Vec<u64> {
@@ -189,7 +200,7 @@ pub fn keys_by_position(terms: &Terms, document: usize, fields: Fields) -> Vec<(
     let term = |word: u32| &terms.terms[word as usize];
     let mut keys = Vec::new();
     for field in Field::ALL.into_iter().filter(|&field| fields.has(field)) {
-        let words = words_in(&terms.documents[document], field);
+        let words = fields.words_in(&terms.documents[document], field);
         match field {
             Field::Stems | Field::Lead | Field::Name => {
                 keys.extend(words.iter().map(|&word| (field.key(term(word).hash), word)))

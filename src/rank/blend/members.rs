@@ -7,7 +7,6 @@ use super::super::svm::Svm;
 use super::super::{Lesson, Query, RankSettings};
 use super::names::NameIndex;
 use super::signals::{Opinion, Signals, TextSignals};
-use crate::progress::Progress;
 use crate::store::{Array, Reader, Writer};
 use crate::vector::{Entry, Sparse, keep_best};
 use anyhow::{Result, ensure};
@@ -30,10 +29,10 @@ impl Members {
     /// `name_vectors` is labels by features: a name counts as one more document in its label's centroid.
     pub fn fit<'a>(
         lesson: Lesson,
+        svm: Svm,
         (names, name_vectors): (&NameIndex, &Sparse),
         query: impl Fn(u32) -> Query<'a> + Sync,
         settings: &RankSettings,
-        progress: &Progress,
     ) -> Members {
         let centroids = || {
             let profile = |label: usize, vectors: &[&[Entry]]| {
@@ -41,8 +40,8 @@ impl Members {
             };
             Profiles::new(&by_label(lesson, profile), Vec::new())
         };
-        let others = || (Knn::fit(lesson, settings), centroids(), names.track_record(lesson, &query));
-        let (svm, (knn, centroids, name_record)) = rayon::join(|| Svm::fit(lesson, settings, progress), others);
+        let others = || (centroids(), names.track_record(lesson, &query));
+        let (knn, (centroids, name_record)) = rayon::join(|| Knn::fit(lesson, settings), others);
         Members { svm, knn, centroids, name_record }
     }
 

@@ -26,6 +26,8 @@ use std::io;
 const HELD_OUT: usize = 2500;
 /// What a label's name counts for in its centroid, beside 1 for each document.
 const NAME_WEIGHT: f32 = 0.6;
+/// An SVM that missed only one document in so many is not trained again.
+const NEGLIGIBLE: usize = 200;
 const PULL_TO_PRIOR: f64 = 3.0;
 
 pub struct Blend {
@@ -52,18 +54,21 @@ impl Blend {
             counts: examples.counts,
             document: examples.documents[row as usize] as usize,
         };
-        let fit = |documents: &[u32]| {
-            Members::fit(Lesson { documents, ..lesson }, (&names, &name_vectors), query, settings, progress)
+        let svm_of = |documents: &[u32]| Svm::fit(Lesson { documents, ..lesson }, settings, progress);
+        // The SVM is trained first, so that its working memory and kNN's index are not needed at once.
+        let members_with = |svm: Svm, documents: &[u32]| {
+            Members::fit(Lesson { documents, ..lesson }, svm, (&names, &name_vectors), query, settings)
         };
 
         let groups: Vec<u64> = examples.documents.iter().map(|&document| examples.groups[document as usize]).collect();
         let (fold_of, folds) = held_out_folds(&groups, &vec![0; groups.len()], HELD_OUT);
         let mut judged: Vec<(Inputs, bool)> = Vec::new();
+        let mut nearly_whole = None;
         for fold in (0..folds)
             .map(|number| Fold::holding_out(number, &fold_of))
             .filter(|fold| !fold.learn.is_empty() && !fold.judge.is_empty())
         {
-            let members = fit(&fold.learn);
+            let members = members_with(svm_of(&fold.learn), &fold.learn);
             let judge = |&row: &u32| {
                 let is_right = move |label: u32| lesson.labels.row(row as usize).iter().any(|given| given.id == label);
                 members
@@ -74,10 +79,12 @@ impl Blend {
             // A few at a time, because gathering in parallel holds everything twice.
             judged.reserve(fold.judge.len() * labels.min(3 * SHORTLIST));
             fold.judge.chunks(256).for_each(|rows| judged.par_extend(rows.par_iter().flat_map_iter(judge)));
+            nearly_whole = (fold.learn.len() >= NEGLIGIBLE * fold.judge.len()).then_some(members.svm);
         }
         let reranker = logistic::fit(&judged, signals::prior(), [PULL_TO_PRIOR; _]);
         drop(judged);
-        Blend { members: fit(lesson.documents), names, reranker }
+        let svm = nearly_whole.unwrap_or_else(|| svm_of(lesson.documents));
+        Blend { members: members_with(svm, lesson.documents), names, reranker }
     }
 
     pub fn svm(&self) -> &Svm {

@@ -22,8 +22,9 @@ const DENSE_LABELS: usize = 2 * LANES;
 
 /// The constant feature. A smaller one than 1 lets the solver converge sooner.
 const BIAS: f32 = 0.5;
-/// Rankings stop changing long before the weights do.
+/// Rankings stop changing long before the weights do, except in a small tree, where more epochs cost nothing.
 const TOLERANCE: f32 = 0.4;
+const SMALL_PROBLEM: usize = 500;
 
 pub struct Svm {
     layout: Layout,
@@ -121,7 +122,7 @@ fn one_vs_rest<T: Send>(
             costs,
             loss: Loss::SquaredHinge,
             bias: BIAS,
-            tolerance: TOLERANCE,
+            tolerance: if job == Job::Folders && documents.len() < SMALL_PROBLEM { TOLERANCE / 4.0 } else { TOLERANCE },
         }))
     };
     costs.par_chunks(LANES).enumerate().with_max_len(1).map(solve_block).collect()
