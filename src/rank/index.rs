@@ -5,13 +5,17 @@ use crate::vector::{Entry, Sparse, keep_best};
 use anyhow::{Result, ensure};
 use std::{cell::RefCell, io};
 
+/// With millions of documents, the weakest weights are left out to keep the index near a gigabyte.
+const MOST_POSTINGS: usize = 150_000_000;
+
 /// Features by items. A long list holds only its strongest items.
 pub struct Index(Sparse);
 
 impl Index {
     /// Indexes these rows; an item's number is its place in `items`. A feature keeps its `head` strongest.
     pub fn new(vectors: &Sparse, items: &[u32], head: usize) -> Index {
-        let mut postings = vectors.transpose_rows(items);
+        let floor = weakest_kept(vectors, items);
+        let mut postings = vectors.transpose_kept(items, |entry| entry.value >= floor);
         postings.keep_best_in_rows(head);
         Index(postings)
     }
@@ -66,6 +70,18 @@ impl Index {
         ensure!(postings.rows() == features, "an index has the wrong shape");
         Ok(Index(postings))
     }
+}
+
+/// The weight that leaves about [`MOST_POSTINGS`], judged from a sample of the items.
+fn weakest_kept(vectors: &Sparse, items: &[u32]) -> f32 {
+    let all = vectors.entries_in(items);
+    if all <= MOST_POSTINGS {
+        return f32::MIN;
+    }
+    let mut sample: Vec<f32> =
+        items.iter().step_by(100).flat_map(|&item| vectors.row(item as usize)).map(|entry| entry.value).collect();
+    sample.sort_unstable_by(f32::total_cmp);
+    sample.get(sample.len() * (all - MOST_POSTINGS) / all).copied().unwrap_or(f32::MIN)
 }
 
 /// Lends this thread's zeroed scores, which `work` must leave zeroed. It must not wait on other threads.

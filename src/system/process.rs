@@ -20,6 +20,11 @@ const WORKER_STACK: usize = 32 << 20;
 /// Opens a file for reading. Unlike `File::open` it returns at once when the file is a pipe that has no writer.
 pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    // Marking thousands of files as accessed costs a disk write for each. Only a file's owner may leave that out.
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = rustix::fs::open(path, flags | OFlags::NOATIME, Mode::empty()) {
+        return Ok(file.into());
+    }
     Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 

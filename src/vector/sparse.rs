@@ -94,11 +94,11 @@ impl Sparse {
         const CHUNK: usize = 32;
         let wave = CHUNK * 32 * rayon::current_num_threads();
         let mut matrix = Sparse::new(columns);
-        matrix.entries.to_mut().reserve(expected);
+        matrix.reserve(expected);
         for first in (0..rows).step_by(wave) {
             let chunk = |(scratch, row): &mut (S, Vec<Entry>), start: usize| {
                 let mut part = Sparse::new(columns);
-                part.entries.to_mut().reserve(expected / rows * CHUNK.min(rows));
+                part.reserve(expected / rows * CHUNK.min(rows));
                 for number in start..rows.min(start + CHUNK) {
                     row.clear();
                     fill(scratch, number, row);
@@ -111,6 +111,10 @@ impl Sparse {
             parts.iter().for_each(|part| matrix.append(part));
         }
         matrix
+    }
+
+    pub fn reserve(&mut self, entries: usize) {
+        self.entries.to_mut().reserve_exact(entries);
     }
 
     pub fn append(&mut self, other: &Sparse) {
@@ -164,7 +168,7 @@ impl Sparse {
             new_ids[old as usize] = new as u32;
         }
         let mut compact = Sparse::new(used.len());
-        compact.entries.to_mut().reserve(self.entries_in(rows));
+        compact.reserve(self.entries_in(rows));
         for &row in rows {
             compact.push(self.row(row as usize).iter().map(|entry| Entry { id: new_ids[entry.index()], ..*entry }));
         }
@@ -187,14 +191,19 @@ impl Sparse {
 
     /// The transpose of `self.select(rows)`, without the copy.
     pub fn transpose_rows(&self, rows: &[u32]) -> Sparse {
+        self.transpose_kept(rows, |_| true)
+    }
+
+    /// The same with only the entries that `keep` accepts.
+    pub fn transpose_kept(&self, rows: &[u32], keep: impl Fn(&Entry) -> bool) -> Sparse {
+        let kept = |row: u32| self.row(row as usize).iter().filter(|entry| keep(entry));
         let mut starts = vec![0u64; self.columns + 1];
-        for (column, count) in self.column_counts(rows).into_iter().enumerate() {
-            starts[column + 1] = starts[column] + u64::from(count);
-        }
+        rows.iter().for_each(|&row| kept(row).for_each(|entry| starts[entry.index() + 1] += 1));
+        (0..self.columns).for_each(|column| starts[column + 1] += starts[column]);
         let mut entries = bytemuck::zeroed_vec::<Entry>(starts[self.columns] as usize);
         let mut next = starts.clone();
         for (position, &row) in rows.iter().enumerate() {
-            for entry in self.row(row as usize) {
+            for entry in kept(row) {
                 entries[next[entry.index()] as usize] = Entry::new(position, entry.value);
                 next[entry.index()] += 1;
             }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 #[test]
 fn the_demo_files_eight_documents_and_leaves_two() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["demo", "here"]).ok().says("water quality");
+    sandbox.run(&["demo", "here"]).ok().says("water quality").says("tourism");
     let left: Vec<_> = sandbox.documents("here/inbox").into_keys().map(|name| name.display().to_string()).collect();
     assert_eq!(left, ["note-009.md", "note-010.txt"]);
     for filed in [

@@ -20,7 +20,7 @@ use anyhow::{Context, Result};
 use members::{Members, SHORTLIST};
 use names::NameIndex;
 use rayon::prelude::*;
-use signals::Inputs;
+use signals::{Inputs, Signals};
 use std::io;
 
 const HELD_OUT: usize = 2500;
@@ -35,6 +35,8 @@ pub struct Blend {
     names: NameIndex,
     /// The weights of the logistic regression.
     reranker: Inputs,
+    /// The least probability of a label that the text names and no document has. It fades as the reranker sees such cases.
+    named_floor: f32,
 }
 
 impl Blend {
@@ -82,9 +84,11 @@ impl Blend {
             nearly_whole = (fold.learn.len() >= NEGLIGIBLE * fold.judge.len()).then_some(members.svm);
         }
         let reranker = logistic::fit(&judged, signals::prior(), [PULL_TO_PRIOR; _]);
+        let named_floor =
+            1.0 / (8 + judged.iter().filter(|(inputs, _)| signals::is_new_and_named(inputs)).count()) as f32;
         drop(judged);
         let svm = nearly_whole.unwrap_or_else(|| svm_of(lesson.documents));
-        Blend { members: members_with(svm, lesson.documents), names, reranker }
+        Blend { members: members_with(svm, lesson.documents), names, reranker, named_floor }
     }
 
     pub fn svm(&self) -> &Svm {
@@ -103,16 +107,19 @@ impl Blend {
     pub fn scores(&self, query: Query, top: usize) -> Vec<Entry> {
         let candidates =
             self.members.candidates(query, &self.names, top.clamp(SHORTLIST, self.svm().labels().max(SHORTLIST)));
-        candidates
-            .iter()
-            .map(|(label, signals)| Entry { id: *label, value: sigmoid(dot(&signals.inputs(), &self.reranker)) })
-            .collect()
+        let score = |(label, signals): &(u32, Signals)| {
+            let inputs = signals.inputs();
+            let floor = if signals::is_new_and_named(&inputs) { self.named_floor } else { 0.0 };
+            Entry { id: *label, value: sigmoid(dot(&inputs, &self.reranker)).max(floor) }
+        };
+        candidates.iter().map(score).collect()
     }
 
     pub fn save(&self, out: &mut Writer) -> io::Result<()> {
         self.members.save(out)?;
         self.names.save(out)?;
-        out.array(&self.reranker)
+        out.array(&self.reranker)?;
+        out.value(&self.named_floor)
     }
 
     pub fn load(from: &mut Reader, features: usize) -> Result<Blend> {
@@ -120,6 +127,7 @@ impl Blend {
         Ok(Blend {
             names: NameIndex::load(from, members.svm.labels())?,
             reranker: (*from.array::<f32>()?).try_into().context("the reranker has the wrong size")?,
+            named_floor: from.value()?,
             members,
         })
     }

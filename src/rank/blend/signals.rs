@@ -89,10 +89,19 @@ impl Signals {
     }
 }
 
+const WHOLE_NAME: usize = 9;
+const CONSTANT: usize = 4 * MAIN;
+const UNUSED_LABEL: usize = 4 * MAIN + 5;
+
+/// Whether the text names a label that no training document has.
+pub fn is_new_and_named(inputs: &Inputs) -> bool {
+    inputs[WHOLE_NAME] * inputs[UNUSED_LABEL] > 0.0
+}
+
 /// A sensible blend by itself: the three members' scores and the name, less a constant.
 pub fn prior() -> Inputs {
     let mut weights = [0.0; INPUTS];
-    for (input, weight) in [(0, 2.0), (2, 1.5), (5, 2.0), (8, 1.0), (9, 1.5), (4 * MAIN, -2.0)] {
+    for (input, weight) in [(0, 2.0), (2, 1.5), (5, 2.0), (8, 1.0), (WHOLE_NAME, 1.5), (CONSTANT, -2.0)] {
         weights[input] = weight;
     }
     weights

@@ -55,6 +55,7 @@ struct Trained {
 impl Trained {
     fn join(features: usize, parts: Vec<Trained>) -> Trained {
         let mut whole = Trained { weights: Sparse::new(features), biases: Vec::new(), unconverged: 0 };
+        whole.weights.reserve(parts.iter().map(|part| part.weights.entries().len()).sum());
         for part in parts {
             whole.weights.append(&part.weights);
             whole.biases.extend(part.biases);
