@@ -22,9 +22,11 @@ pub trait Stored: Sized {
     fn load(from: &mut Reader) -> Result<Self>;
 }
 
-/// A hash of the hashes of its blocks, so that every core can help.
-fn checksum(bytes: &[u8]) -> u64 {
-    xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(1 << 20).map(xxh3_64).collect::<Vec<u64>>()))
+const BLOCK: usize = 1 << 20;
+
+/// A section's checksum is a hash of its blocks' hashes, so that every core can help to check it.
+fn checksum(block_hashes: Vec<u64>) -> u64 {
+    xxh3_64(bytemuck::cast_slice(&block_hashes))
 }
 
 pub struct Writer<'a>(&'a mut dyn Write);
@@ -32,7 +34,9 @@ pub struct Writer<'a>(&'a mut dyn Write);
 impl Writer<'_> {
     pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(items);
-        self.0.write_all(bytemuck::bytes_of(&[bytes.len() as u64, checksum(bytes)]))?;
+        // Not in parallel: the cache is written by a thread that the pool's only worker may be waiting for.
+        let checksum = checksum(bytes.chunks(BLOCK).map(xxh3_64).collect());
+        self.0.write_all(bytemuck::bytes_of(&[bytes.len() as u64, checksum]))?;
         self.padded(bytes)
     }
 
@@ -57,7 +61,8 @@ impl Reader {
         let head = self.take(2 * ALIGN)?;
         let [length, expected]: [u64; 2] = bytemuck::pod_read_unaligned(&self.map[head]);
         let body = self.take(usize::try_from(length)?)?;
-        ensure!(checksum(&self.map[body.clone()]) == expected, "a checksum does not match");
+        let found = checksum(self.map[body.clone()].par_chunks(BLOCK).map(xxh3_64).collect());
+        ensure!(found == expected, "a checksum does not match");
         ensure!(body.len() % size_of::<T>() == 0, "a section has the wrong length");
         Ok(Array::Mapped(self.map.clone(), body))
     }

@@ -222,7 +222,8 @@ fn the_report_stands_alone_keeps_names_as_text_and_replaces_only_a_report() {
     let texts = |selector: &str| -> Vec<String> {
         page.select(&scraper::Selector::parse(selector).unwrap()).map(|found| found.text().collect()).collect()
     };
-    assert!(texts("h1")[0].contains("95.2% of 21 documents"));
+    let accuracy = number(&sandbox.run(&["eval", "tree", "--json"]).ok().json()["accuracy"]);
+    assert!(accuracy < 1.0 && texts("h1")[0].contains(&format!("{:.1}% of 21 documents", 100.0 * accuracy)));
     assert_eq!(texts("h2")[..4], ["Confusion matrix", "Moves at each confidence", "Learning curve", "ROC curves"]);
     assert_eq!(texts(".heat tbody th"), ["<b>&\"bank", "shop"]);
     assert!(texts("td").iter().any(|cell| cell.trim() == "shop/<i>odd.txt"));

@@ -159,6 +159,17 @@ fn models_are_the_same_from_the_cache_in_any_order_and_with_any_threads() {
 }
 
 #[test]
+fn one_thread_caches_a_tree_of_many_batches() {
+    let sandbox = Sandbox::new();
+    for (number, topic) in ["bank", "shop"].into_iter().cycle().take(3100).enumerate() {
+        sandbox.write(format!("tree/{topic}/{number}.txt"), text(topic, number as u64) + &" ".repeat(1000));
+    }
+    for cached in [0, 3100] {
+        assert_eq!(sandbox.run(&["train", "tree", "--json", "--threads", "1"]).ok().json()["cached"], cached);
+    }
+}
+
+#[test]
 fn files_that_docsort_placed_are_examples_but_not_evidence() {
     let sandbox = Sandbox::trained();
     sandbox.fill("inbox", "bank", 20);
