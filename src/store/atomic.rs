@@ -71,10 +71,30 @@ pub fn stage(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> 
 
 /// The same for a file that cannot carry the mark. The caller answers for what it replaces.
 pub fn stage_over(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
+    write_in(folder_of(path), path, access, write)
+}
+
+/// [`stage`] with the temporary file in `scratch`, so that a run that is killed leaves nothing beside `path`.
+pub fn stage_in(
+    scratch: &Path,
+    path: &Path,
+    access: Access,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Staged> {
+    check_replaceable(path)?;
+    write_in(scratch, path, access, write)
+}
+
+fn write_in(
+    scratch: &Path,
+    path: &Path,
+    access: Access,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Staged> {
     let attempt = || -> io::Result<TempPath> {
         let folder = folder_of(path);
         let (file, temporary) =
-            tempfile::Builder::new().prefix(".docsort-").suffix(".tmp").tempfile_in(folder)?.into_parts();
+            tempfile::Builder::new().prefix(".docsort-").suffix(".tmp").tempfile_in(scratch)?.into_parts();
         if access == Access::Shared {
             system::share_like(&temporary, folder)?;
         }

@@ -8,7 +8,7 @@ mod stamp;
 mod strings;
 
 pub use array::Array;
-pub use atomic::{Access, Staged, check_writable, commit_all, create_dir, stage, stage_over};
+pub use atomic::{Access, Staged, check_writable, commit_all, create_dir, stage, stage_in, stage_over};
 pub use container::{Loading, Reader, Stored, Writer, load, stage_container};
 pub use mark::{Kind, is_ours};
 pub use stamp::Stamp;

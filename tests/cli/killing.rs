@@ -49,7 +49,13 @@ fn survives_kills(sandbox: &Sandbox, files: u64) {
             u32::from(kill_after(sandbox, &["undo", "inbox", "--threads", "1"], random.usize(..files as usize / 2)));
         assert!(contents().is_superset(&whole), "round {round}");
         while sandbox.run(&["undo", "inbox"]).code == 0 {}
-        assert!(state() == before, "round {round}");
+        let after = state();
+        let strays: Vec<_> = after
+            .iter()
+            .zip(&before)
+            .flat_map(|(now, then)| now.keys().filter(|path| !then.contains_key(*path)))
+            .collect();
+        assert!(after == before, "round {round}: {strays:?}");
         assert_eq!(sandbox.run(&["status", "tree", "--json"]).json()["stale"], false);
     }
     assert!(kills > 0);

@@ -141,13 +141,19 @@ impl Sorting<'_> {
 
     /// Writes `predict.cls`: the mark, then the lines of `--json`.
     pub fn save_predictions(&self, answers: &[Answer]) -> Result<()> {
-        let staged = store::stage(&self.site.roots.inbox.join(PREDICTIONS_FILE), self.settings.access(), |out| {
-            out.write_all(Kind::Predictions.mark().as_bytes())?;
-            answers.iter().try_for_each(|answer| {
-                serde_json::to_writer(&mut *out, &answer.line(Path::new(""), &self.site.start))?;
-                out.write_all(b"\n")
-            })
-        });
+        let inbox = &self.site.roots.inbox;
+        let staged = store::stage_in(
+            &inbox.join(moving::RECORDS),
+            &inbox.join(PREDICTIONS_FILE),
+            self.settings.access(),
+            |out| {
+                out.write_all(Kind::Predictions.mark().as_bytes())?;
+                answers.iter().try_for_each(|answer| {
+                    serde_json::to_writer(&mut *out, &answer.line(Path::new(""), &self.site.start))?;
+                    out.write_all(b"\n")
+                })
+            },
+        );
         staged?.commit()
     }
 }
