@@ -2,6 +2,7 @@
 //!
 //! `DOCSORT_FUZZ_ROUNDS` makes them run for longer.
 
+use crate::folders::moving::{History, Placed, RECORDS, Selection, preview_undo};
 use crate::folders::{self, Policy, Sorter};
 use crate::keywords::{self, KeywordModel, Limit};
 use crate::progress::Progress;
@@ -20,13 +21,17 @@ const METHODS: [(&str, &str); 6] = [
     ("kernel", "rbf"),
 ];
 
+pub fn rounds(usually: usize) -> usize {
+    std::env::var("DOCSORT_FUZZ_ROUNDS").map_or(usually, |rounds| rounds.parse().unwrap())
+}
+
 /// Calls `open` on many mutants of the file, and returns how many it accepted.
 fn mutants(path: &Path, kind: Kind, open: impl Fn() -> bool) -> usize {
     let all = |from: &mut store::Reader| {
         std::iter::from_fn(|| (!from.is_at_end()).then(|| Ok(from.array::<u8>()?.to_vec()))).collect()
     };
     let sections: Vec<Vec<u8>> = store::load(path, kind, Loading::Copied, all).unwrap();
-    let rounds = std::env::var("DOCSORT_FUZZ_ROUNDS").map_or(120, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(120) as u64;
     let accepts = |round: &u64| {
         let (mut sections, mut random) = (sections.clone(), fastrand::Rng::with_seed(*round));
         let chosen = random.usize(..sections.len());
@@ -113,4 +118,30 @@ fn no_folder_model_or_cache_panics() {
     let reads_all = || folders::Study::read(tree, &Settings::default(), &Progress::default()).is_ok();
     assert!(mutants(&cache, Kind::Cache, reads_all) > 0);
     crate::corpus::cache::remove(tree).unwrap();
+}
+
+#[test]
+fn no_journal_panics_or_leads_outside_the_tree() {
+    let (folder, stored) = (tempfile::tempdir().unwrap(), sample().join("../format-1/tree").join(RECORDS));
+    let records = folder.path().join(RECORDS);
+    std::fs::create_dir(&records).unwrap();
+    let originals = ["journal", "placed"].map(|name| (records.join(name), std::fs::read(stored.join(name)).unwrap()));
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for round in 0..rounds(2000) {
+        for (number, (path, original)) in originals.iter().enumerate() {
+            let mut bytes = original.clone();
+            if round % 2 == number {
+                (0..random.u8(1..3)).for_each(|_| mutate(&mut bytes, &mut random));
+            }
+            std::fs::write(path, bytes).unwrap();
+        }
+        let _ = Placed::load(folder.path());
+        let undone =
+            History::read(folder.path(), None).and_then(|history| preview_undo(&history, Selection::LastBatch));
+        for (done, _) in undone.into_iter().flatten().flat_map(|undone| undone.files) {
+            assert!(done.destination().components().all(|part| matches!(part, std::path::Component::Normal(_))));
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 0);
 }

@@ -65,7 +65,7 @@ fn damage_gives_records_or_an_error_that_names_the_file() {
         ("a.tsv", "Stéel\t<http://x/a> <http://x/b>\nBees\thttp://x/c;http://x/d\n".into()),
         ("a.xlsx", workbook(&["id,text,labels/1,Steel,a;b"])),
     ];
-    for (name, original) in originals.iter().cycle().take(3000) {
+    for (name, original) in originals.iter().cycle().take(crate::fuzz::rounds(3000)) {
         let bytes = mutated(original, &mut random);
         match read(name, &bytes) {
             Ok(records) => assert!(records.iter().all(|r| !r.id.is_empty() && r.labels.iter().all(|l| !l.is_empty()))),
