@@ -69,13 +69,25 @@ pub fn open_for_appending(path: &Path) -> io::Result<File> {
 }
 
 pub fn open_regular_file(path: &Path) -> io::Result<File> {
-    open(path, OFlags::RDONLY)
+    regular(open_to_read(path, OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC)?)
+}
+
+/// Marking thousands of files as accessed costs a disk write for each. Only a file's owner may leave that out.
+pub(super) fn open_to_read(path: &Path, flags: OFlags) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = rustix::fs::open(path, flags | OFlags::NOATIME, Mode::empty()) {
+        return Ok(file.into());
+    }
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
 /// Never follows a link, and never waits on a pipe.
 fn open(path: &Path, flags: OFlags) -> io::Result<File> {
     let flags = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(path, flags, Mode::RUSR | Mode::WUSR)?);
+    regular(rustix::fs::open(path, flags, Mode::RUSR | Mode::WUSR)?.into())
+}
+
+fn regular(file: File) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
 }
 

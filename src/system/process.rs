@@ -9,7 +9,7 @@ use std::process::{self, Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, sync::mpsc, thread};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::OFlags;
 use rustix::process::{Pid, Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 
 const WORKER_ARGUMENT: &str = "--internal-read-worker";
@@ -20,12 +20,7 @@ const WORKER_STACK: usize = 32 << 20;
 /// Opens a file for reading. Unlike `File::open` it returns at once when the file is a pipe that has no writer.
 pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    // Marking thousands of files as accessed costs a disk write for each. Only a file's owner may leave that out.
-    #[cfg(target_os = "linux")]
-    if let Ok(file) = rustix::fs::open(path, flags | OFlags::NOATIME, Mode::empty()) {
-        return Ok(file.into());
-    }
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    super::files::open_to_read(path, flags)
 }
 
 /// Makes allocation fail in the command once it holds `bytes`.
