@@ -1,9 +1,10 @@
 //! Numbers the features. A feature is known by a 64-bit key: its field, then a hash of its text.
 
+use super::Entry;
 use crate::store::{Array, Reader, Stored, Writer};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use std::{io, ops::Range};
+use std::{hint::select_unpredictable, io, ops::Range};
 
 /// A part of the vector that is scaled to unit length by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub enum Field {
 }
 
 const HASH_BITS: u32 = 61;
+/// In place of the number of a feature that a dictionary lacks.
+pub(super) const ABSENT: u32 = u32::MAX;
 
 impl Field {
     pub const ALL: [Field; 5] = [Field::Stems, Field::Lead, Field::Grams, Field::Pairs, Field::Name];
@@ -27,6 +30,11 @@ impl Field {
     #[inline]
     pub fn key(self, hash: u64) -> u64 {
         (self as u64) << HASH_BITS | hash >> (u64::BITS - HASH_BITS)
+    }
+
+    #[inline]
+    pub fn of(key: u64) -> Field {
+        Field::ALL[((key >> HASH_BITS) as usize).min(Field::ALL.len() - 1)]
     }
 
     /// Words are never dropped, since rare ones mark a small folder; their parts and pairs are.
@@ -81,13 +89,28 @@ impl Dictionary {
         Some(start + place as u32)
     }
 
+    /// What `entry` makes of each of these rising keys and its number, or [`ABSENT`].
+    pub(super) fn find_all(&self, keys: &[u64], entry: impl Fn(u64, u32) -> Entry + Sync) -> Vec<Entry> {
+        const CHUNK: usize = 1 << 14;
+        let (own, mut found) = (&*self.keys, vec![Entry { id: ABSENT, value: 0.0 }; keys.len()]);
+        found.par_chunks_mut(CHUNK).zip(keys.par_chunks(CHUNK)).for_each(|(found, keys)| {
+            let (mut at, mut own_at) = (0, own.partition_point(|&key| key < keys[0]));
+            while let (Some(&key), Some(&own_key)) = (keys.get(at), own.get(own_at)) {
+                found[at].id = select_unpredictable(key == own_key, own_at as u32, ABSENT);
+                (at, own_at) = (at + usize::from(key <= own_key), own_at + usize::from(own_key <= key));
+            }
+            found.iter_mut().zip(keys).for_each(|(found, &key)| *found = entry(key, found.id));
+        });
+        found
+    }
+
     pub fn range(&self, field: Field) -> Range<usize> {
         self.field_starts[field as usize]..self.field_starts[field as usize + 1]
     }
 
     #[inline]
     pub fn field_of(&self, feature: usize) -> Field {
-        Field::ALL[((self.keys[feature] >> HASH_BITS) as usize).min(Field::ALL.len() - 1)]
+        Field::of(self.keys[feature])
     }
 }
 

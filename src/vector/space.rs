@@ -1,15 +1,16 @@
 //! The vector space of one model: which features it knows, and what each weighs.
 
+use super::dictionary::ABSENT;
 use super::{Counts, Dictionary, Entry, Field, Fields, Sparse};
 use crate::store::{Array, Reader, Stored, Writer};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const BM25_K1: f32 = 1.2;
 const BM25_B: f32 = 0.75;
+const MERGE_STEPS_IN_SEARCH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -47,7 +48,8 @@ pub struct Space {
 }
 
 impl Space {
-    /// Learns the weights from these documents. With their `classes`, `auto` favours telling terms.
+    /// Learns the weights from these documents. With their `classes`, `auto` favours telling terms, and leaves
+    /// out those that only documents without a class have.
     pub fn fit(counts: &Counts, documents: &[u32], classes: Option<&Sparse>, weighting: Weighting) -> Space {
         let total = documents.len() as f32;
         let rarity = |frequency: f32| match weighting {
@@ -62,9 +64,10 @@ impl Space {
         let (mut keys, mut weights, mut rare) = (Vec::new(), Vec::new(), vec![0u64; frequencies.len().div_ceil(64)]);
         let (mut once_seen, mut once_seen_weight) = (1.0, f64::from(rarity(1.0)));
         for (feature, &frequency) in frequencies.iter().enumerate() {
-            if frequency >= counts.dictionary.field_of(feature).fewest_documents() {
+            let telling = telling.as_ref().map_or(1.0, |telling| telling[feature]);
+            if telling > 0.0 && frequency >= counts.dictionary.field_of(feature).fewest_documents() {
                 let rarity = low_rarities.get(frequency as usize).copied().unwrap_or_else(|| rarity(frequency as f32));
-                let weight = rarity * telling.as_ref().map_or(1.0, |telling| telling[feature]);
+                let weight = rarity * telling;
                 rare[keys.len() / 64] |= u64::from(frequency <= 2) << (keys.len() % 64);
                 keys.push(counts.dictionary.keys()[feature]);
                 weights.push(weight);
@@ -100,44 +103,52 @@ impl Space {
     /// These documents' vectors. Words that the space does not know count towards the unit length,
     /// so a document that is mostly strange gets a short vector and weak scores.
     pub fn vectors(&self, counts: &Counts, documents: &[u32]) -> Sparse {
-        // Looked up on first use, as a level may see only a few of the documents. 0: not yet, 1: unknown.
-        let known: Vec<AtomicU32> = (0..counts.rows.columns()).map(|_| AtomicU32::new(0)).collect();
-        let look_up = |feature: usize| {
-            let mut found = known[feature].load(Relaxed);
-            if found == 0 {
-                found = self.dictionary.find(counts.dictionary.keys()[feature]).map_or(1, |id| id + 2);
-                known[feature].store(found, Relaxed);
-            }
-            found.checked_sub(2)
+        let (keys, weights) = (counts.dictionary.keys(), &*self.weights);
+        let unseen = Field::ALL.map(|field| if field.fewest_documents() == 1 { self.shape.unseen } else { 0.0 });
+        let weighted = |key: u64, id: u32| Entry {
+            id,
+            value: *weights.get(id as usize).unwrap_or(&unseen[Field::of(key) as usize]),
         };
+        let entries = counts.rows.entries_in(documents);
+        // One pass over both dictionaries beats a search for each entry, unless the entries are few.
+        if keys.len() + self.features() > MERGE_STEPS_IN_SEARCH * entries {
+            let search =
+                |feature: usize| weighted(keys[feature], self.dictionary.find(keys[feature]).unwrap_or(ABSENT));
+            return self.weigh(counts, documents, search);
+        }
+        let table = self.dictionary.find_all(keys, weighted);
+        self.weigh(counts, documents, |feature| table[feature])
+    }
+
+    /// `known` gives a counted feature's number in this space, or [`ABSENT`], and its weight.
+    fn weigh(&self, counts: &Counts, documents: &[u32], known: impl Fn(usize) -> Entry + Sync) -> Sparse {
         let field_ends = Field::ALL.map(|field| counts.dictionary.range(field).end);
-        let weights = &*self.weights;
         let fill = |(): &mut (), position: usize, vector: &mut Vec<Entry>| {
             let document = documents[position] as usize;
             let damp = self.damping(counts, document);
             let mut rest = counts.rows.row(document);
-            let mut joined = 0.0;
+            vector.resize(rest.len(), Entry::default());
+            let (mut length, mut joined) = (0, 0.0);
             for (field, end) in Field::ALL.into_iter().zip(field_ends) {
                 let in_field;
                 (in_field, rest) = rest.split_at(rest.partition_point(|entry| entry.index() < end));
-                let unseen = if field.fewest_documents() == 1 { self.shape.unseen } else { 0.0 };
-                let start = vector.len();
-                let mut squares = 0.0;
+                let (start, mut squares) = (length, 0.0);
                 for entry in in_field {
-                    let id = look_up(entry.index());
-                    let value = damp(entry.value) * id.map_or(unseen, |id| weights[id as usize]);
+                    let Entry { id, value: weight } = known(entry.index());
+                    let value = damp(entry.value) * weight;
                     squares += value * value;
-                    if let Some(id) = id {
-                        vector.push(Entry { id, value });
-                    }
+                    // No branch: whether a word is known cannot be predicted.
+                    vector[length] = Entry { id, value };
+                    length += usize::from(id != ABSENT);
                 }
                 if squares > 0.0 {
                     let share = self.shape.fields.weight(field);
                     let scale = share / f32::sqrt(squares);
-                    vector[start..].iter_mut().for_each(|entry| entry.value *= scale);
+                    vector[start..length].iter_mut().for_each(|entry| entry.value *= scale);
                     joined += share * share;
                 }
             }
+            vector.truncate(length);
             let scale = 1.0 / f32::sqrt(joined);
             vector.iter_mut().for_each(|entry| entry.value *= scale);
         };
@@ -183,14 +194,15 @@ fn length(counts: &Counts, document: usize) -> f32 {
 }
 
 /// `sqrt(1.02 − H)` for each feature, where H is the entropy, from 0 to 1, of its document frequency over the
-/// classes, each scaled to equal size and smoothed by 3 / classes.
+/// classes, each scaled to equal size and smoothed by 3 / classes. It is 0 for a feature that no class has.
 fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32> {
     let members = classes.transpose_rows(documents);
     let present = members.iter().filter(|members| !members.is_empty()).count().max(2) as f32;
     let smoothing = 3.0 / present;
     let x_ln_x = |x: f32| x * x.ln();
     // For each feature, Σ n and Σ n ln n over the classes, starting from the smoothing alone.
-    let mut sums = vec![[present * smoothing, present * x_ln_x(smoothing)]; counts.rows.columns()];
+    let unused = [present * smoothing, present * x_ln_x(smoothing)];
+    let mut sums = vec![unused; counts.rows.columns()];
     let mut frequencies = vec![0u32; counts.rows.columns()];
     let mut seen = Vec::new();
     for members in members.iter().filter(|members| !members.is_empty()) {
@@ -216,7 +228,8 @@ fn how_telling(counts: &Counts, documents: &[u32], classes: &Sparse) -> Vec<f32>
         }
     }
     let most = present.ln();
-    sums.into_iter().map(|[n, n_ln_n]| (1.02 - ((n.ln() - n_ln_n / n) / most).min(1.0)).sqrt()).collect()
+    let telling = |[n, n_ln_n]: [f32; 2]| (1.02 - ((n.ln() - n_ln_n / n) / most).min(1.0)).sqrt();
+    sums.into_iter().map(|sum| if sum == unused { 0.0 } else { telling(sum) }).collect()
 }
 
 impl Stored for Space {

@@ -42,11 +42,31 @@ fn auto_favours_a_term_of_one_class_over_an_equally_common_one_of_both() {
 }
 
 #[test]
+fn auto_leaves_out_the_terms_that_no_class_has() {
+    let counts = counts(&["bank letter", "shop", "letter volcano"], |_| Fields::STEMS);
+    let classes = Sparse::from_rows(2, [Some(0), Some(1), None].map(|class| class.map(|class| Entry::new(class, 1.0))));
+    let space = Space::fit(&counts, &[0, 1, 2], Some(&classes), Weighting::Auto);
+    assert_eq!((space.features(), space.vectors(&counts, &[2]).row(0).len()), (3, 1));
+}
+
+#[test]
 fn unknown_words_shorten_a_vector() {
     let counts = counts(&["river bank loans", "river bank fishing", "river bank volcano quartz"], Fields::for_folders);
     let vectors = Space::fit(&counts, &[0, 1], None, Weighting::Auto).vectors(&counts, &[0, 2]);
     let length = |row: usize| vectors.row(row).iter().map(|entry| entry.value * entry.value).sum::<f32>();
     assert!((length(0) - 1.0).abs() < 1e-5 && length(1) < 0.7);
+}
+
+#[test]
+fn a_vector_is_the_same_alone_and_among_others() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let body = |_| (0..60).map(|_| format!("w{} ", random.u16(..))).collect::<String>();
+    let bodies: Vec<String> = (0..600).map(body).collect();
+    let counts = counts(&Vec::from_iter(bodies.iter().map(String::as_str)), Fields::for_folders);
+    let all = counts.rows.all_rows();
+    let space = Space::fit(&counts, &all[..300], None, Weighting::Auto);
+    let together = space.vectors(&counts, &all);
+    assert!(all.iter().all(|&row| space.vectors(&counts, &[row]).row(0) == together.row(row as usize)));
 }
 
 #[test]

@@ -18,7 +18,7 @@ const FLAT_LABELS: usize = 128;
 const FLAT_CLASSES: usize = 1024;
 /// Smaller weights are dropped: most of a keyword model's size, and none of its accuracy.
 const SMALLEST_WEIGHT: f32 = 0.08;
-const SMALLEST_CLASS_WEIGHT: f32 = 0.003;
+const SMALLEST_CLASS_WEIGHT: f32 = 0.01;
 /// How many clusters a query looks into.
 const BEAM: usize = 10;
 /// Adding a list of up to this many weights whole is quicker than picking the beam's parts of it.
