@@ -105,24 +105,33 @@ impl<'a> WordCollector<'a> {
     }
 
     pub fn finish(self) -> Words {
-        let mut all = Lexicon::default();
-        let mut renumbered = Vec::new();
-        for lexicon in self.lexicons {
-            let lexicon = lexicon.into_inner().unwrap_or_else(PoisonError::into_inner);
-            renumbered.push(if all.spellings.is_empty() {
-                all = lexicon;
-                None
-            } else {
-                Some(lexicon.spellings.iter().map(|word| all.id(word, key(word))).collect::<Vec<u32>>())
-            });
+        let lexicons =
+            self.lexicons.into_iter().map(|lexicon| lexicon.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let lexicons: Vec<Lexicon> = lexicons.collect();
+        // A word takes its number from the first lexicon that has it.
+        let (mut spellings, mut renumbered) = (Vec::new(), Vec::<Vec<u32>>::new());
+        for lexicon in &lexicons {
+            let earlier = |word: &CompactString| {
+                let key = key(word);
+                renumbered.iter().zip(&lexicons).find_map(|(new_ids, old)| Some(new_ids[*old.ids.get(&key)? as usize]))
+            };
+            let known: Vec<Option<u32>> = lexicon.spellings.par_iter().with_min_len(4096).map(earlier).collect();
+            let number = |(word, known): (&CompactString, Option<u32>)| {
+                known.unwrap_or_else(|| {
+                    spellings.push(word.clone());
+                    spellings.len() as u32 - 1
+                })
+            };
+            renumbered.push(lexicon.spellings.iter().zip(known).map(number).collect());
         }
         let renumber = |(thread, mut tokens): (usize, Tokens)| {
-            if let Some(new_ids) = &renumbered[thread] {
-                tokens.ids.iter_mut().for_each(|id| *id = new_ids[*id as usize]);
+            // The first lexicon's numbers stand.
+            if thread > 0 {
+                tokens.ids.iter_mut().for_each(|id| *id = renumbered[thread][*id as usize]);
             }
             tokens
         };
-        Words { spellings: all.spellings, documents: self.documents.into_par_iter().map(renumber).collect() }
+        Words { spellings, documents: self.documents.into_par_iter().map(renumber).collect() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::corpus::names::{is_bundle, is_companion_folder, is_document_name, is_period};
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -124,44 +125,62 @@ impl Listing {
 pub fn list(tree: &Path, rules: &TreeRules, inboxes: &[PathBuf]) -> Result<Listing> {
     tree.read_dir().with_context(|| format!("cannot open the folder {}", tree.display()))?;
     let mut listing = Listing::default();
-    listing.folders.push(Folder { path: PathBuf::new(), class: PathBuf::new(), files: Vec::new() });
-    // The open folders, by depth.
-    let mut open = vec![0];
-    let relative = |path: &Path| path.strip_prefix(tree).unwrap_or(path).to_owned();
-    let mut walk = WalkDir::new(tree).min_depth(1).into_iter();
-    while let Some(entry) = walk.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                let cause = error.io_error().map_or_else(|| error.to_string(), |cause| cause.to_string());
-                listing.unreadable.push((relative(error.path().unwrap_or(tree)), cause));
-                continue;
-            }
-        };
-        open.truncate(entry.depth());
-        let parent = &mut listing.folders[open[entry.depth() - 1]];
-        if entry.file_type().is_file() && is_document_name(entry.file_name()) {
-            parent.files.push(entry.file_name().to_owned());
-        } else if entry.file_type().is_dir() {
-            let path = relative(entry.path());
-            if let Some(why) = rules.why_skipped(entry.path(), inboxes.contains(&path)) {
-                listing.skipped.extend((why != HIDDEN).then_some((path, why)));
-                walk.skip_current_dir();
-                continue;
-            }
-            ensure!(entry.depth() <= DEEPEST, "{} is nested more than {DEEPEST} folders deep", entry.path().display());
-            let in_period = parent.class != parent.path;
-            let merged = in_period || (rules.merge_periods && is_period(&entry.file_name().to_string_lossy()));
-            let class = if merged { parent.class.clone() } else { path.clone() };
-            if merged && !in_period && entry.depth() == 1 {
-                listing.skipped.push((path.clone(), "a period, with no class above it"));
-            }
-            open.push(listing.folders.len());
-            listing.folders.push(Folder { path, class, files: Vec::new() });
+    let mut due = vec![Folder { path: PathBuf::new(), class: PathBuf::new(), files: Vec::new() }];
+    // A depth at a time, with its folders in parallel.
+    for depth in 0.. {
+        let Some(first) = due.first() else { break };
+        ensure!(depth <= DEEPEST, "{} is nested more than {DEEPEST} folders deep", tree.join(&first.path).display());
+        let look_into = |folder: &mut Folder| folder.read(tree, rules, inboxes);
+        let found: Vec<Listing> = due.par_iter_mut().with_max_len(1).map(look_into).collect();
+        listing.folders.append(&mut due);
+        for Listing { folders, skipped, unreadable } in found {
+            due.extend(folders);
+            listing.skipped.extend(skipped);
+            listing.unreadable.extend(unreadable);
         }
     }
     listing.folders.sort_by(|a, b| a.path.cmp(&b.path));
-    listing.folders.iter_mut().for_each(|folder| folder.files.sort_unstable());
     listing.skipped.sort();
+    listing.unreadable.sort();
     Ok(listing)
+}
+
+impl Folder {
+    /// Fills in its files, and returns its subfolders, which are still to be read.
+    fn read(&mut self, tree: &Path, rules: &TreeRules, inboxes: &[PathBuf]) -> Listing {
+        let mut inside = Listing::default();
+        for entry in WalkDir::new(tree.join(&self.path)).min_depth(1).max_depth(1) {
+            match entry {
+                Err(error) => {
+                    let cause = error.io_error().map_or_else(|| error.to_string(), |cause| cause.to_string());
+                    let path = error.path().and_then(|path| path.strip_prefix(tree).ok()).unwrap_or(&self.path);
+                    inside.unreadable.push((path.to_owned(), cause));
+                }
+                Ok(entry) if entry.file_type().is_dir() => {
+                    let path = self.path.join(entry.file_name());
+                    match rules.why_skipped(entry.path(), inboxes.contains(&path)) {
+                        Some(HIDDEN) => {}
+                        Some(why) => inside.skipped.push((path, why)),
+                        None => self.add_subfolder(path, rules, &mut inside),
+                    }
+                }
+                Ok(entry) if entry.file_type().is_file() && is_document_name(entry.file_name()) => {
+                    self.files.push(entry.file_name().to_owned());
+                }
+                Ok(_) => {}
+            }
+        }
+        self.files.sort_unstable();
+        inside
+    }
+
+    fn add_subfolder(&self, path: PathBuf, rules: &TreeRules, to: &mut Listing) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let merged = self.class != self.path || (rules.merge_periods && is_period(&name));
+        if merged && self.path.as_os_str().is_empty() {
+            to.skipped.push((path.clone(), "a period, with no class above it"));
+        }
+        let class = if merged { &self.class } else { &path }.clone();
+        to.folders.push(Folder { path, class, files: Vec::new() });
+    }
 }
