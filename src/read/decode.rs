@@ -7,18 +7,23 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
 
-/// How much is examined to learn the encoding. The detector is far slower than decoding.
+/// How much is examined to learn the encoding, from the first byte that is not ASCII.
 const SAMPLE: usize = 64 << 10;
 
-/// Decodes by the byte-order mark, else as UTF-8, else in the encoding that `chardetng` detects.
+/// The encoding of a text that starts with these bytes: that of its byte-order mark, or the one that `chardetng` detects.
+pub fn encoding_of(head: &[u8]) -> &'static Encoding {
+    let detected = || {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&head[..head.len().min(Encoding::ascii_valid_up_to(head) + SAMPLE)], false);
+        detector.guess(None, Utf8Detection::Allow)
+    };
+    Encoding::for_bom(head).map_or_else(detected, |(marked, _)| marked)
+}
+
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some(text) = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(strip_mark(bytes)) {
-        return text;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(Encoding::utf8_valid_up_to(bytes) + SAMPLE)], false);
-    // `decode` lets a byte-order mark override the guess.
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    // For valid UTF-8 the detector would only say so, slowly.
+    let valid = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(strip_mark(bytes));
+    valid.unwrap_or_else(|| encoding_of(bytes).decode(bytes).0)
 }
 
 /// As [`decode`], without copying bytes that are owned and already UTF-8.

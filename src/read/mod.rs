@@ -19,7 +19,7 @@ mod worker;
 use std::borrow::Cow;
 use std::path::Path;
 
-pub(crate) use decode::decode;
+pub(crate) use decode::{decode, encoding_of};
 pub use settings::ReadSettings;
 pub(crate) use source::Source;
 pub use unread::Unread;

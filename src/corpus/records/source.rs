@@ -5,10 +5,11 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+
+use crate::read::encoding_of;
 
 /// How much of a file decides its encoding.
 const ENCODING_SAMPLE: usize = 1 << 20;
@@ -85,23 +86,4 @@ fn decode(bytes: Bytes) -> Result<Bytes> {
     let (head, bytes) = peek(bytes, ENCODING_SAMPLE)?;
     let encoding = Some(encoding_of(&head)).filter(|&encoding| encoding != UTF_8);
     Ok(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).strip_bom(true).build(bytes)))
-}
-
-fn encoding_of(head: &[u8]) -> &'static Encoding {
-    if let Some((encoding, _)) = Encoding::for_bom(head) {
-        return encoding;
-    }
-    // The detector rules out UTF-8 at the first bad byte, and would garble every good line for one damaged one.
-    let Err(fault) = str::from_utf8(head) else { return UTF_8 };
-    let accented = |text: &str| text.chars().filter(|c| !c.is_ascii()).count();
-    let (good, bad) = head.utf8_chunks().fold((0, 0), |(good, bad), chunk| {
-        (good + accented(chunk.valid()), bad + usize::from(!chunk.invalid().is_empty()))
-    });
-    let is_only_cut_short = fault.error_len().is_none() && head.len() == ENCODING_SAMPLE;
-    if good > 2 * bad || is_only_cut_short {
-        return UTF_8;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(head, head.len() < ENCODING_SAMPLE);
-    detector.guess(None, Utf8Detection::Allow)
 }

@@ -47,7 +47,7 @@ pub(super) fn text(bytes: Vec<u8>, job: &Job) -> Result<String, Unread> {
         }
     }
     let text = pages.iter().map(|page| page.text.as_str()).collect::<Vec<_>>().join("\n");
-    Ok(lead_with_title(&pdf.metadata().title.as_deref().map(decode_title).unwrap_or_default(), text))
+    Ok(lead_with_title(&pdf.metadata().title.as_deref().map(decode).unwrap_or_default(), text))
 }
 
 fn read_pages(pages: &[Page], threads: usize) -> Result<Vec<PageText>, Unread> {
@@ -110,12 +110,4 @@ fn render<'a>(page: &'a Page<'a>) -> Vec<u8> {
     let mut image = format!("P5\n{} {}\n255\n", pixmap.width(), pixmap.height()).into_bytes();
     image.extend(pixmap.data().iter().map(|p| ((u16::from(p.r) + 2 * u16::from(p.g) + u16::from(p.b)) / 4) as u8));
     image
-}
-
-/// A PDF string has a byte-order mark, or is in an encoding whose letters are those of Latin-1.
-fn decode_title(bytes: &[u8]) -> String {
-    match str::from_utf8(bytes) {
-        Ok(_) => decode(bytes).into_owned(),
-        Err(_) => encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned(),
-    }
 }

@@ -143,7 +143,8 @@ fn a_bad_line_is_named() {
     assert_refused("a.jsonl", "{\"text\":\"a\",\"labels\":[]}\n\n{\"text\":", "line 3, column 8");
     assert_refused("a.jsonl", "{\"text\":{},\"labels\":[]}", "line 1: \"text\" must be a string");
     assert_refused("a.json", "[{\"text\":\"a\"}]", "JSON array");
-    assert_refused("a.tsv", ["žluťoučký kůň\t<a>\n".as_bytes(), b"cut \xc5\t<b>"].concat(), "line 2 is not UTF-8");
+    let whole = "žluťoučký kůň\t<a>\n".repeat(4000);
+    assert_refused("a.tsv", [whole.as_bytes(), b"cut \xc5\t<b>"].concat(), "line 4001 is not UTF-8");
     assert_refused("a.tsv.gz", &gzip(EXPORT)[..40], "cannot read");
     assert_refused("a.csv", "\n", "empty");
 }
