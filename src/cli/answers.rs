@@ -1,8 +1,8 @@
 //! How `classify` and `watch` say what moved where, and what stayed and why.
 
-use super::classify::quoted;
-use super::output::{counted, escaped, json_line, shown, some_of, warn};
+use super::output::{counted, escaped, json_line, quoted, shown, some_of, warn};
 use crate::folders::classify::{Answer, Fate, Reason, below};
+use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -23,7 +23,9 @@ impl Printer<'_> {
     pub fn files(&self, out: &mut impl Write, answers: &[Answer]) -> io::Result<()> {
         if !self.json {
             let (moving, staying): (Vec<_>, Vec<_>) = answers.iter().partition(|answer| answer.planned().is_some());
-            return moving.into_iter().chain(staying).try_for_each(|answer| writeln!(out, "{}", self.describe(answer)));
+            let lines: Vec<String> =
+                moving.into_par_iter().chain(staying).map(|answer| self.describe(answer)).collect();
+            return lines.iter().try_for_each(|line| writeln!(out, "{line}"));
         }
         for answer in answers {
             if let Some(reason) = answer.reason().filter(|reason| reason.is_error()) {

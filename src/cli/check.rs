@@ -1,8 +1,8 @@
 //! `docsort check`.
 
+use super::omitted::warn_of_unlearnt;
 use super::options::Global;
 use super::output::{Outcome, counted, json_line, note, shown, stdout, table};
-use super::train::warn_of_unlearnt;
 use crate::folders::{self, Suspect};
 use crate::progress::Progress;
 use anyhow::Result;

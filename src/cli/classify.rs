@@ -2,9 +2,9 @@
 
 use super::answers::Printer;
 use super::options::{Global, probability};
-use super::output::{Outcome, counted, note, shown, stdout, warn};
+use super::output::{Outcome, WAIT, counted, note, quoted, shown, stdout, warn};
 use crate::folders::classify::{Answer, Candidates, Reason, Site, Sorting};
-use crate::folders::moving::{Mover, Waiting};
+use crate::folders::moving::Mover;
 use crate::folders::{self, Sorter};
 use crate::progress::Progress;
 use crate::settings::Settings;
@@ -61,8 +61,6 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
 }
-
-pub const WAIT: Waiting = Waiting::Wait(&|| note("Waiting for another docsort to finish in this folder."));
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     let (site, settings) = args.sort.resolve(global)?;
@@ -122,11 +120,4 @@ fn agrees(question: &str) -> io::Result<bool> {
     let mut reply = String::new();
     io::stdin().read_line(&mut reply)?;
     Ok(["y", "yes"].contains(&&*reply.trim().to_lowercase()))
-}
-
-/// A path in a command that the user may paste into a shell.
-pub fn quoted(path: &Path) -> String {
-    let text = shown(path);
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-+,@".contains(letter));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -1,8 +1,7 @@
 //! `docsort clean`.
 
-use super::classify::WAIT;
 use super::options::Global;
-use super::output::{Outcome, counted, json_line, shown, stdout, warn};
+use super::output::{Outcome, WAIT, counted, json_line, shown, stdout, warn};
 use crate::folders::housekeeping::Leftovers;
 use anyhow::Result;
 use serde_json::json;

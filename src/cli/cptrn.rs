@@ -1,8 +1,7 @@
 //! `docsort cptrn`.
 
-use super::classify::quoted;
 use super::options::Global;
-use super::output::{Outcome, counted, json_line, shown, stdout};
+use super::output::{Outcome, counted, json_line, quoted, shown, stdout};
 use crate::folders::housekeeping::copy_skeleton;
 use anyhow::Result;
 use std::{io::Write, path::PathBuf};

@@ -1,9 +1,8 @@
 //! `docsort demo`: the built-in sample, run through the same commands that a user would type.
 
 use super::Cli;
-use super::classify::quoted;
 use super::options::Global;
-use super::output::{Outcome, shown};
+use super::output::{Outcome, quoted, shown};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use include_dir::{Dir, include_dir};

@@ -2,7 +2,9 @@
 
 pub mod show;
 
-use super::options::{Global, LearnFlags, OpenSearchFlags};
+use super::omitted::warn_of_omitted;
+use super::opensearch::OpenSearchFlags;
+use super::options::{Global, LearnFlags};
 use super::output::{Outcome, shown, warn};
 use crate::eval::page::Page;
 use crate::eval::{self, Compare, Material, Split};
@@ -10,7 +12,7 @@ use crate::progress::Progress;
 use crate::rank::Job;
 use crate::store::Loading;
 use anyhow::{Result, ensure};
-use show::{ReportFlag, warn_of_omitted};
+use show::ReportFlag;
 use std::path::PathBuf;
 
 /// Score a model on labelled documents; with no model, hold some documents out and train on the rest

@@ -1,6 +1,7 @@
 //! `docsort explain`, for a tree and for a keyword model.
 
-use super::options::{Global, OpenSearchFlags};
+use super::opensearch::OpenSearchFlags;
+use super::options::Global;
 use super::output::{Outcome, escaped, json_line, shown, stdout, table};
 use super::stages::read_file;
 use crate::corpus::files::name_of;

@@ -1,14 +1,13 @@
 //! `docsort log`.
 
 use super::options::Global;
-use super::output::{Outcome, counted, json_line, shown, stdout};
+use super::output::{Outcome, counted, json_line, local_time, shown, stdout};
 use crate::folders::moving::{History, Move, Source, State};
 use anyhow::Result;
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 /// Say what went where, and when
 #[derive(clap::Args)]
@@ -70,8 +69,4 @@ pub fn origin(done: &Move, inbox: &Path) -> PathBuf {
         Source::Inbox => inbox.strip_prefix(".").unwrap_or(inbox).join(&done.document.old),
         Source::Tree(folder) => folder.join(&done.document.old),
     }
-}
-
-pub fn local_time(time: SystemTime) -> Result<String> {
-    Ok(Timestamp::try_from(time)?.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string())
 }

@@ -1,10 +1,5 @@
 //! The flags that several commands share, and how they become settings.
 
-#[path = "opensearch.rs"]
-mod opensearch;
-
-pub use opensearch::OpenSearchFlags;
-
 use crate::rank::{Job, Kernel, Method, Votes};
 use crate::settings::{Settings, table_of};
 use crate::vector::Weighting;

@@ -1,10 +1,14 @@
 //! Results go to standard output, notes to standard error, and users' text to either only escaped.
 
+use crate::folders::moving::Waiting;
 use anyhow::Result;
+use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, Stdout, Write};
-use std::{path::Path, process::ExitCode};
+use std::{path::Path, process::ExitCode, time::SystemTime};
+
+pub const WAIT: Waiting = Waiting::Wait(&|| note("Waiting for another docsort to finish in this folder."));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -76,6 +80,17 @@ pub fn shown(path: &Path) -> String {
         chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
     }
     if text.is_empty() { ".".to_owned() } else { text }
+}
+
+/// A path in a command that the user may paste into a shell.
+pub fn quoted(path: &Path) -> String {
+    let text = shown(path);
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-+,@".contains(letter));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+pub fn local_time(time: SystemTime) -> Result<String> {
+    Ok(Timestamp::try_from(time)?.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string())
 }
 
 /// `1 file`, `1,200 files`, `2 classes`.

@@ -1,6 +1,7 @@
 //! `docsort serve`.
 
-use super::options::{Global, OpenSearchFlags};
+use super::opensearch::OpenSearchFlags;
+use super::options::Global;
 use super::output::{Outcome, json_line, note, stdout, warn};
 use crate::corpus::names::MODEL_FILE;
 use crate::folders::classify::Site;

@@ -1,8 +1,8 @@
 //! `file2text`, `tokenize` and `vectorize`: one stage each, for pipes.
 
+use super::omitted::{warn_of_left_out, warn_of_unlearnt};
 use super::options::{Global, LearnFlags, TextFlags};
 use super::output::{Outcome, json_line, shown, stdout};
-use super::train::{warn_of_left_out, warn_of_unlearnt};
 use crate::libsvm::Dataset;
 use crate::progress::Progress;
 use crate::rank::Job;

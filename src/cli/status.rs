@@ -1,11 +1,11 @@
 //! `docsort status`.
 
 use super::options::Global;
-use super::output::{Outcome, counted, json_line, shown, stdout};
-use super::train::{classes_json, describe_quality};
+use super::output::{Outcome, counted, json_line, local_time, quoted, stdout};
+use super::quality::{classes_json, describe_quality};
 use crate::folders::{self, Changes};
 use anyhow::Result;
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use serde_json::json;
 use std::{io::Write, path::PathBuf};
 
@@ -20,11 +20,10 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<Outcome> {
     let status = folders::status(&args.tree, &global.settings(&args.tree)?)?;
-    let trained_at = Timestamp::try_from(status.trained_at)?;
     let mut out = stdout();
     if global.json {
         let line = json!({
-            "trained_at": trained_at.to_string(),
+            "trained_at": Timestamp::try_from(status.trained_at)?.to_string(),
             "documents": status.documents,
             "language": status.language,
             "method": status.method,
@@ -38,7 +37,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
         writeln!(
             out,
             "Trained {} on {} in {} ({}, {}).",
-            trained_at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
+            local_time(status.trained_at)?,
             counted(status.documents, "document"),
             counted(status.classes.len(), "folder"),
             status.language.name(),
@@ -51,7 +50,7 @@ pub fn run(args: Args, global: &Global) -> Result<Outcome> {
                 out,
                 "The model is stale: {added} added, {removed} removed, {changed} changed, {moved} moved, {placed} placed by docsort. \
                  Run `docsort train {}`.",
-                shown(&args.tree)
+                quoted(&args.tree)
             )?,
             Some(Changes { placed: 0, .. }) => writeln!(out, "The model is up to date.")?,
             Some(Changes { placed, .. }) => {

@@ -1,9 +1,10 @@
 //! `docsort suggest`.
 
-use super::options::{Global, LayoutFlags, OpenSearchFlags};
+use super::omitted::warn_of_unread;
+use super::opensearch::OpenSearchFlags;
+use super::options::{Global, LayoutFlags};
 use super::output::{Outcome, counted, escaped, json_line, stdout, table};
 use super::stages::read_standard_input;
-use super::train::warn_of_unread;
 use crate::corpus::records::{Labels, Record};
 use crate::corpus::tagged::source::{self, Batch, Batches, for_each_batch};
 use crate::keywords::{CsvExport, Limit, Suggestion};

@@ -1,7 +1,8 @@
 //! `docsort tune`.
 
 use super::eval::ScoringFlags;
-use super::eval::show::{self, ReportFlag, warn_of_omitted};
+use super::eval::show::{self, ReportFlag};
+use super::omitted::warn_of_omitted;
 use super::options::{Global, LearnFlags};
 use super::output::{Outcome, note, shown};
 use crate::eval::Material;

@@ -1,9 +1,8 @@
 //! `docsort undo`.
 
-use super::classify::{WAIT, quoted};
-use super::log::{local_time, origin};
+use super::log::origin;
 use super::options::Global;
-use super::output::{Outcome, counted, escaped, json_line, shown, stdout, warn};
+use super::output::{Outcome, WAIT, counted, escaped, json_line, local_time, quoted, shown, stdout, warn};
 use crate::folders::moving::{History, Mover, Obstacle, Selection, Undone, preview_undo};
 use anyhow::{Result, bail};
 use serde_json::json;

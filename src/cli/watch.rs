@@ -2,9 +2,9 @@
 
 use super::answers::Printer;
 use super::classify::SortFlags;
+use super::omitted::warn_of_unlearnt;
 use super::options::Global;
 use super::output::{Outcome, counted, note, shown, stdout, warn};
-use super::train::warn_of_unlearnt;
 use crate::folders::watch::{Bell, News, Timing, watch};
 use anyhow::{Context, Result};
 use std::{io::Write, time::Duration};

@@ -7,8 +7,6 @@ pub mod housekeeping;
 pub mod model;
 pub mod moving;
 mod review;
-mod review_actions;
-mod review_preview;
 mod sorter;
 mod status;
 mod study;

@@ -5,7 +5,6 @@ mod labels;
 mod model;
 pub mod opensearch;
 mod review;
-mod review_corpus;
 mod train;
 
 pub use export::CsvExport;

@@ -1,8 +1,6 @@
 //! Prints the results of `eval`, `confusionmatrix` and `tune`, and writes their report.
 
-use crate::cli::output::{escaped, json_line, note, shown, stdout, table, warn};
-use crate::cli::train::{warn_of_left_out, warn_of_unlearnt};
-use crate::eval::Omitted;
+use crate::cli::output::{escaped, json_line, note, shown, stdout, table};
 use crate::eval::page::{Body, Matrix, Page, Table, check_report_path, write_report};
 use crate::settings::Settings;
 use anyhow::Result;
@@ -35,14 +33,6 @@ impl ReportFlag {
         note(format_args!("Wrote {}.", shown(path)));
         Ok(())
     }
-}
-
-/// Says what was left out, and whether something could not be read.
-pub fn warn_of_omitted(subject: &Path, omitted: &Omitted) -> bool {
-    for (folder, cause) in &omitted.folders {
-        warn(format_args!("cannot list {}: {cause}", shown(&subject.join(folder))));
-    }
-    warn_of_unlearnt(subject, &omitted.files) | warn_of_left_out(&omitted.records) | !omitted.folders.is_empty()
 }
 
 /// Prints the JSON if there is any, or else the page with at most `most` rows of each table.

@@ -1,9 +1,9 @@
 //! One file as a review shows it: its opening, and its best folders with the words that speak for each.
 
-use super::Sorter;
-use super::model::{Class, Guess, Level, Policy};
-use super::review::{Folder, offered};
+use super::{Folder, offered};
 use crate::corpus::files::name_of;
+use crate::folders::Sorter;
+use crate::folders::model::{Class, Guess, Level, Policy};
 use crate::text::Text;
 use anyhow::Result;
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! What a person decides in a review: one file's folder, all the sure files, undoing, training again.
 
-use super::moving::{self, Move, Mover, Obstacle, Placed, Placement, Selection, Survey, Waiting, Wish};
-use super::review::Review;
-use super::{TrainReport, retrain};
+use super::Review;
+use crate::folders::moving::{self, Move, Mover, Obstacle, Placed, Placement, Selection, Survey, Waiting, Wish};
+use crate::folders::{TrainReport, retrain};
 use crate::progress::Progress;
 use crate::store::{ContentHash, Stamp};
 use anyhow::{Context, Result, bail, ensure};

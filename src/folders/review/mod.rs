@@ -2,16 +2,19 @@
 //!
 //! Files and folders go by ids that only a listing hands out, so a caller can name no path.
 
+mod actions;
+mod preview;
+
 use super::classify::{Candidates, Site, Sorting, below, duplicates};
 use super::model::{Decision, Doubt, Guess, Policy};
 use super::moving::{self, Item, Obstacle, Placed, Placement, Source, Survey, Wish};
-use super::review_actions::Action;
 use super::{Sorter, is_stale};
 use crate::corpus::tree::Listing;
 use crate::progress::Progress;
 use crate::read::Unread;
 use crate::settings::Settings;
 use crate::store::{ContentHash, Stamp};
+use actions::Action;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -24,20 +27,20 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const READING_TIME: Duration = Duration::from_millis(400);
 
 pub struct Review {
-    pub(super) site: Site,
-    pub(super) settings: Settings,
+    site: Site,
+    settings: Settings,
     /// As last listed, by id.
-    pub(super) files: FxHashMap<String, File>,
-    pub(super) folders: FxHashMap<String, PathBuf>,
+    files: FxHashMap<String, File>,
+    folders: FxHashMap<String, PathBuf>,
     /// What can be undone, latest last.
-    pub(super) actions: Vec<Action>,
+    actions: Vec<Action>,
     /// Of the files in the folders where some are parked, by id.
     hashes: FxHashMap<String, ContentHash>,
     /// The training time of the model that judged `files`.
     judged_by: Option<SystemTime>,
 }
 
-pub(super) struct File {
+struct File {
     pub source: Source,
     pub item: Item,
     pub stamp: Stamp,
@@ -80,7 +83,7 @@ pub struct Folder {
 
 impl Folder {
     /// `folder` is relative to the tree, and shown as seen from `start`.
-    pub(super) fn new(start: &Path, folder: &Path) -> Folder {
+    fn new(start: &Path, folder: &Path) -> Folder {
         Folder { id: id_of(folder, 0), name: below(start, folder).to_string_lossy().into_owned() }
     }
 }
@@ -171,11 +174,7 @@ impl Review {
     }
 
     /// The moves that `classify` would make of those of these files that it is sure of.
-    pub(super) fn plan_sure<'a>(
-        &self,
-        ids: &'a [String],
-        listing: &Listing,
-    ) -> Vec<(&'a String, Result<moving::Move, Obstacle>)> {
+    fn plan_sure<'a>(&self, ids: &'a [String], listing: &Listing) -> Vec<(&'a String, Result<moving::Move, Obstacle>)> {
         let wish = |id: &'a String| {
             let file = self.files.get(id)?;
             let decision = file.outcome.as_ref()?.as_ref().ok().filter(|decision| decision.doubt.is_none())?;
@@ -233,13 +232,13 @@ impl Review {
         Policy { start: self.site.start.clone(), ..Policy::default() }
     }
 
-    pub(super) fn sorting(&self) -> Sorting<'_> {
+    fn sorting(&self) -> Sorting<'_> {
         Sorting { site: &self.site, settings: &self.settings, all: false, min_confidence: None }
     }
 }
 
 /// The guesses worth showing: none where they rest on no word of the document.
-pub(super) fn offered(decision: &Decision) -> &[Guess] {
+fn offered(decision: &Decision) -> &[Guess] {
     if decision.folder.is_none() && decision.doubt == Some(Doubt::TooFewWords) { &[] } else { &decision.guesses }
 }
 

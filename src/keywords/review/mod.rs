@@ -1,12 +1,14 @@
 //! Reviewing keywords: documents to work through, labels found by typing, and the choices saved for the next training.
 
-use super::review_corpus::ReviewCorpus;
+mod corpus;
+
 use super::{CsvExport, KeywordModel, Label, Labels, Suggestion};
 use crate::corpus::tagged::source::documents_in;
 use crate::corpus::vocabulary::fold;
 use crate::settings::Settings;
 use crate::store::Stamp;
 use anyhow::{Context, Result, ensure};
+use corpus::ReviewCorpus;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
