@@ -81,14 +81,14 @@ impl Dataset {
             return Ok((Dataset::fitted(corpus.words, corpus.labels, settings, Job::Keywords)?, corpus.left_out));
         };
         let model = KeywordModel::load(model, Loading::Mapped)?;
-        ensure!(model.is_built_in(), "a model in OpenSearch does not number its terms; drop --model");
+        let space = model.ranker()?.space();
         let corpus = read_corpus(corpus, &model.applied_to(settings), progress)?;
         let numbers = model.labels().numbers_of(&corpus.concepts);
         let renumbered =
             corpus.labels.iter().map(|given| given.iter().filter_map(|given| numbers[given.index()]).map(label));
         let labels = Sparse::from_rows(model.labels().count(), renumbered);
-        let (_, counts) = model.count(Terms::new(corpus.words, model.rules()));
-        Ok((Dataset { vectors: model.ranker().space().vectors(&counts, &labels.all_rows()), labels }, corpus.left_out))
+        let (_, counts) = model.count(Terms::new(corpus.words, model.rules()))?;
+        Ok((Dataset { vectors: space.vectors(&counts, &labels.all_rows()), labels }, corpus.left_out))
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {

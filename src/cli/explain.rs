@@ -7,7 +7,7 @@ use super::stages::read_file;
 use crate::corpus::files::name_of;
 use crate::corpus::names::MODEL_FILE;
 use crate::folders::{Explanation, Policy, Sorter};
-use crate::keywords::Limit;
+use crate::keywords::{Limit, Suggestion};
 use crate::rank::{Job, Reason, Reasons};
 use crate::store::{Kind, Loading};
 use crate::text::Text;
@@ -127,11 +127,23 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: Option<&Path>, glo
         explained.split_off(args.top.min(explained.len())).into_iter().map(|(suggestion, _)| suggestion).collect();
     let similar = model.similar(&text, SIMILAR)?;
     if global.json {
-        let entry = |(suggestion, reasons): &(crate::keywords::Suggestion, Reasons)| json!({"label": suggestion.label, "name": suggestion.name, "score": suggestion.score, "reasons": reasons});
+        let entry = |(suggestion, reasons): &(Suggestion, Reasons)| {
+            json!({
+                "label": suggestion.label,
+                "name": suggestion.name,
+                "score": suggestion.score,
+                "reasons": reasons,
+            })
+        };
         let suggestions: Vec<_> = explained.iter().map(entry).collect();
         let similar: Vec<_> =
             similar.iter().map(|(id, similarity)| json!({"id": id, "similarity": similarity})).collect();
-        let line = json!({"id": args.file.to_string_lossy(), "suggestions": suggestions, "runners_up": runners_up, "similar": similar});
+        let line = json!({
+            "id": args.file.to_string_lossy(),
+            "suggestions": suggestions,
+            "runners_up": runners_up,
+            "similar": similar,
+        });
         return Ok(json_line(out, &line)?);
     }
     if explained.is_empty() {

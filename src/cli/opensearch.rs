@@ -11,7 +11,8 @@ use std::path::Path;
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "OpenSearch")]
 pub struct OpenSearchFlags {
-    /// The cluster that holds knn's documents. Credentials come from DOCSORT_OPENSEARCH_USER and DOCSORT_OPENSEARCH_PASSWORD
+    /// The cluster that holds knn's documents. Credentials come from DOCSORT_OPENSEARCH_USER and
+    /// DOCSORT_OPENSEARCH_PASSWORD
     // Parsed later, because clap repeats a bad value, and this one may hold a password.
     #[arg(long, value_name = "URL")]
     opensearch: Option<String>,

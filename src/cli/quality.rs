@@ -11,7 +11,13 @@ const FEW_DOCUMENTS: usize = 8;
 pub const LISTED: usize = 8;
 
 pub fn classes_json(classes: &[Class]) -> Vec<Value> {
-    let entry = |class: &Class| json!({"folder": class.folder.to_string_lossy(), "documents": class.documents, "open": class.closed.is_none()});
+    let entry = |class: &Class| {
+        json!({
+            "folder": class.folder.to_string_lossy(),
+            "documents": class.documents,
+            "open": class.closed.is_none(),
+        })
+    };
     classes.iter().map(entry).collect()
 }
 

@@ -239,11 +239,11 @@ impl Trained<'_> {
             Model::Keywords(corpus, subset) => {
                 let model = &subset.model;
                 let ranked = if self.rigour == Rigour::Quick {
-                    model.rank(counts, documents, top)
+                    model.rank(counts, documents, top)?
                 } else {
                     let (_, counts) =
-                        model.count(Terms::new(self.material.counted.words.select(documents), model.rules()));
-                    model.rank(&counts, &counts.rows.all_rows(), top)
+                        model.count(Terms::new(self.material.counted.words.select(documents), model.rules()))?;
+                    model.rank(&counts, &counts.rows.all_rows(), top)?
                 };
                 answers.suggested = subset.answers(corpus, documents, ranked);
             }

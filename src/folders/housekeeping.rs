@@ -59,7 +59,8 @@ impl Leftovers {
         let mut answers: Vec<_> = self.files.iter().map(remove).collect();
         let mut folders: Vec<&Path> = self.history.iter().filter_map(|file| file.parent()?.parent()).collect();
         folders.dedup();
-        // This waits for runs under way and completes those cut short. A damaged journal cannot be opened, and goes too.
+        // This waits for runs under way and completes those cut short. A damaged journal cannot be opened, and goes
+        // too.
         let locks: Vec<_> = folders.into_iter().map(|folder| Mover::reopen(folder, None, waiting)).collect();
         answers.extend(self.history.iter().map(remove));
         let folders = self.files.iter().chain(&self.history).filter_map(|file| file.parent());

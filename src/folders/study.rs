@@ -1,4 +1,5 @@
-//! A tree read into memory, with what its history says about each document. Training, checking and evaluating start here.
+//! A tree read into memory, with what its history says about each document. Training, checking and evaluating start
+//! here.
 
 use super::model::Example;
 use super::moving::{Placed, known_inboxes};

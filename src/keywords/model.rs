@@ -96,7 +96,7 @@ impl KeywordModel {
         let staged = store::stage_container(path, Kind::KeywordModel, access, |out| {
             out.value(&self.about)?;
             self.labels.0.save(out)?;
-            out.value(&self.is_built_in())?;
+            out.value(&self.ranker().is_ok())?;
             match &self.engine {
                 Engine::BuiltIn { ids, ranker } => ids.save(out).and_then(|()| ranker.save(out)),
                 Engine::Remote(remote) => remote.save(out),
@@ -109,12 +109,6 @@ impl KeywordModel {
         &self.labels
     }
 
-    /// Whether it answers by itself, without OpenSearch. Only such a model has [`Self::ranker`], [`Self::count`]
-    /// and [`Self::rank`], which panic on any other.
-    pub fn is_built_in(&self) -> bool {
-        matches!(self.engine, Engine::BuiltIn { .. })
-    }
-
     /// Checks that a model's OpenSearch index can be reached, at this address and by this name where they are given.
     pub fn connect(&mut self, address: Option<Address>, index: Option<IndexName>) -> Result<()> {
         match &mut self.engine {
@@ -124,9 +118,11 @@ impl KeywordModel {
         }
     }
 
-    pub fn ranker(&self) -> &Ranker {
-        let Engine::BuiltIn { ranker, .. } = &self.engine else { panic!("a model in OpenSearch has no ranker") };
-        ranker
+    pub fn ranker(&self) -> Result<&Ranker> {
+        match &self.engine {
+            Engine::BuiltIn { ranker, .. } => Ok(ranker),
+            Engine::Remote(_) => bail!("a model in OpenSearch does not number its terms; drop --model"),
+        }
     }
 
     pub fn rules(&self) -> &TextRules {
@@ -138,7 +134,7 @@ impl KeywordModel {
     }
 
     pub fn method(&self) -> Method {
-        if self.is_built_in() { self.ranker().method() } else { Method::Knn }
+        self.ranker().map_or(Method::Knn, Ranker::method)
     }
 
     /// The settings with which another corpus gives the words that this model expects.
@@ -154,14 +150,14 @@ impl KeywordModel {
     }
 
     /// Counts texts as the model sees them: one that is much longer than its training texts by its opening.
-    pub fn count(&self, mut terms: Terms) -> (Terms, Counts) {
+    pub fn count(&self, mut terms: Terms) -> Result<(Terms, Counts)> {
         let long = terms.documents.iter_mut().filter(|tokens| tokens.body().len() > self.about.longest);
         long.for_each(|tokens| tokens.truncate_body(self.about.extract));
-        let counts = Counts::new(&terms, self.ranker().space().fields());
-        (terms, counts)
+        let counts = Counts::new(&terms, self.ranker()?.space().fields());
+        Ok((terms, counts))
     }
 
-    fn count_texts(&self, texts: &[&str]) -> (Terms, Counts) {
+    fn count_texts(&self, texts: &[&str]) -> Result<(Terms, Counts)> {
         self.count(Terms::of(&texts.iter().map(|&text| Text::from(text)).collect::<Vec<_>>(), self.rules()))
     }
 
@@ -172,12 +168,9 @@ impl KeywordModel {
     }
 
     /// The best labels of these documents, by number. A text with too few known words gets none.
-    pub fn rank(&self, counts: &Counts, documents: &[u32], top: usize) -> Vec<Vec<Entry>> {
-        self.ranker()
-            .rank(counts, documents, top)
-            .into_iter()
-            .map(|ranking| if ranking.baseless { Vec::new() } else { ranking.labels })
-            .collect()
+    pub fn rank(&self, counts: &Counts, documents: &[u32], top: usize) -> Result<Vec<Vec<Entry>>> {
+        let rankings = self.ranker()?.rank(counts, documents, top).into_iter();
+        Ok(rankings.map(|ranking| if ranking.baseless { Vec::new() } else { ranking.labels }).collect())
     }
 
     /// Suggestions for each text, best first. Texts given together are quicker than one by one.
@@ -185,8 +178,8 @@ impl KeywordModel {
         let ranked = if let Engine::Remote(remote) = &self.engine {
             remote.rank(&Vec::from_iter(texts.iter().map(|text| self.extract(text))), self.documents(), limit.top)?
         } else {
-            let (_, counts) = self.count_texts(texts);
-            self.rank(&counts, &counts.rows.all_rows(), limit.top)
+            let (_, counts) = self.count_texts(texts)?;
+            self.rank(&counts, &counts.rows.all_rows(), limit.top)?
         };
         Ok(ranked.iter().map(|ranked| self.named(ranked, limit)).collect())
     }
@@ -199,10 +192,9 @@ impl KeywordModel {
             let reasons = |suggestion: &Suggestion| Neighbour::reasons(&neighbours, suggestion.number);
             return Ok(suggestions.iter().map(|suggestion| (suggestion.clone(), reasons(suggestion))).collect());
         }
-        let (terms, counts) = self.count_texts(&[text]);
-        let with_reasons =
-            |suggestion: Suggestion<'_>| self.ranker().reasons(&terms, &counts, 0, suggestion.number as u32);
-        let suggestions = self.named(&self.rank(&counts, &[0], limit.top).concat(), limit);
+        let (ranker, (terms, counts)) = (self.ranker()?, self.count_texts(&[text])?);
+        let with_reasons = |suggestion: Suggestion<'_>| ranker.reasons(&terms, &counts, 0, suggestion.number as u32);
+        let suggestions = self.named(&self.rank(&counts, &[0], limit.top)?.concat(), limit);
         Ok(suggestions.into_iter().map(|suggestion| (suggestion.clone(), with_reasons(suggestion))).collect())
     }
 
@@ -210,7 +202,7 @@ impl KeywordModel {
     pub fn similar(&self, text: &str, top: usize) -> Result<Vec<(String, f32)>> {
         Ok(match &self.engine {
             Engine::BuiltIn { ids, ranker } => {
-                let neighbours = ranker.neighbours(&self.count_texts(&[text]).1, 0);
+                let neighbours = ranker.neighbours(&self.count_texts(&[text])?.1, 0);
                 neighbours.iter().take(top).map(|near| (ids.get(near.index()).to_owned(), near.value)).collect()
             }
             Engine::Remote(remote) => {

@@ -72,7 +72,8 @@ impl KeywordModel {
         documents.par_sort_unstable_by(|&a, &b| fingerprint(a).cmp(&fingerprint(b)).then_with(|| by_labels(a, b)));
 
         let names = (settings.method == Method::Blend).then(|| names(prepared, concepts));
-        // Only exact copies are kept together: new documents have near copies too, and the blend must learn what those are worth.
+        // Only exact copies are kept together: new documents have near copies too, and the blend must learn what those
+        // are worth.
         let examples = Examples {
             job: Job::Keywords,
             counts: &prepared.counts,

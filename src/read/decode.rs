@@ -1,16 +1,16 @@
 //! Bytes to text.
 
-use std::borrow::Cow;
-use std::sync::LazyLock;
-
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 /// How much is examined to learn the encoding, from the first byte that is not ASCII.
 const SAMPLE: usize = 64 << 10;
 
-/// The encoding of a text that starts with these bytes: that of its byte-order mark, or the one that `chardetng` detects.
+/// The encoding of a text that starts with these bytes: that of its byte-order mark, or the one that `chardetng`
+/// detects.
 pub fn encoding_of(head: &[u8]) -> &'static Encoding {
     let detected = || {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

@@ -1,13 +1,11 @@
 //! Tells what a file is from its first bytes and, where they do not say, its extension.
 
-use std::path::Path;
-
+use super::Unread;
 use encoding_rs::Encoding;
 use infer::MatcherType;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
-
-use super::Unread;
+use std::path::Path;
 
 /// How much of a file decides its format.
 pub(super) const HEAD: usize = 4096;

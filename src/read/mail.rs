@@ -1,12 +1,10 @@
 //! The text of a mail: subject, sender, body and the attachments that can be read.
 
-use std::path::Path;
-
-use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
-
 use super::format::{self, Format};
 use super::parse::{Job, parse};
 use super::{Unread, html};
+use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use std::path::Path;
 
 /// Mails inside mails are read this deep.
 const MAX_DEPTH: usize = 16;

@@ -1,13 +1,12 @@
 //! Reads images of text with Tesseract, when it is installed.
 
-use std::io::{self, Seek, Write};
-use std::process::{Command, Stdio};
-
 use super::Unread;
 use super::parse::Job;
 use super::settings::megabytes;
 use super::unread::printable;
 use crate::system;
+use std::io::{self, Seek, Write};
+use std::process::{Command, Stdio};
 
 /// The text of an image file: of its first pages, if it is a TIFF.
 pub(super) fn image_text(image: &[u8], job: &Job) -> Result<String, Unread> {

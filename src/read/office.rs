@@ -2,17 +2,15 @@
 //!
 //! `office_oxide` reads Microsoft's formats, with their headers, footers and text boxes; `anydoc` reads the rest.
 
-use std::io::{Cursor, Read};
-
+use super::parse::lead_with_title;
+use super::settings::megabytes;
+use super::{ReadSettings, Unread, html};
 use anydoc::model::{Block, CellSlot, inlines_to_plain_text};
 use anydoc::{ConvertError, Format};
 use memchr::memmem;
 use office_oxide::DocumentFormat;
+use std::io::{Cursor, Read};
 use zip::ZipArchive;
-
-use super::parse::lead_with_title;
-use super::settings::megabytes;
-use super::{ReadSettings, Unread, html};
 
 /// The most that is read of the part that holds a package's title.
 const PROPERTIES_BYTES: u64 = 1 << 20;

@@ -1,10 +1,9 @@
 //! Hands bytes to the parser for their format. This is the code that a worker runs.
 
-use serde::{Deserialize, Serialize};
-
 use super::decode::{decode_markup, into_string};
 use super::format::Format;
 use super::{ReadSettings, Unread, html, mail, ocr, office, pdf};
+use serde::{Deserialize, Serialize};
 
 /// How much of a web page is wanted.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! The limits on reading one file, and when to use OCR.
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 
 /// The `[read]` table of the settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

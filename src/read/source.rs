@@ -1,13 +1,12 @@
 //! Loads a file's bytes, once, unless its first bytes or its size rule it out.
 
-use std::io::Read;
-use std::path::Path;
-
 use super::format::{self, Format};
 use super::settings::megabytes;
 use super::{ReadSettings, Unread};
 use crate::store::{ContentHash, content_hash};
 use crate::system;
+use std::io::Read;
+use std::path::Path;
 
 /// A file up to this size costs one `read` call.
 const FIRST_READ: u64 = 32 << 10;

@@ -1,8 +1,7 @@
 //! Why a file gave no text, and what the user can do about it.
 
-use std::fmt::{self, Display};
-
 use serde::{Deserialize, Serialize};
+use std::fmt::{self, Display};
 
 /// Why a file gave no text. It displays as the reason and the remedy, to follow the file's name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,16 +1,15 @@
 //! The pool of worker processes that parse untrusted formats, and the worker's own side of it.
 
-use std::borrow::Cow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
-
 use super::Unread;
 use super::format::Format;
 use super::parse::{Job, parse};
 use super::settings::megabytes;
 use crate::system::{self, Stopped, Worker};
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 /// Only a program that has called [`serve_if_worker`] may be started again as a worker.
 static CAN_START_WORKERS: AtomicBool = AtomicBool::new(false);

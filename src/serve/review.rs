@@ -49,7 +49,12 @@ pub fn page(request: &Request, path: &[&str]) -> Handled {
 pub fn answer(app: &App, request: Request, path: &[&str]) -> Handled {
     let name = |path: &std::path::Path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
     let project = |project: &Project| json!({"id": project.id, "corpus": project.corpus.as_deref().map(name)});
-    let tree = |tree: &Tree| json!({"name": name(&tree.site.roots.tree.join(&tree.site.start)), "inbox": name(&tree.site.roots.inbox)});
+    let tree = |tree: &Tree| {
+        json!({
+            "name": name(&tree.site.roots.tree.join(&tree.site.start)),
+            "inbox": name(&tree.site.roots.inbox),
+        })
+    };
     match path {
         [] => Reply::json(&json!({
             "tree": app.tree.as_ref().map(tree),

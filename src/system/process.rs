@@ -1,5 +1,7 @@
 //! Worker processes: this program started again, answering requests on a socket under limits of time and memory.
 
+use rustix::fs::OFlags;
+use rustix::process::{Pid, Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -8,9 +10,6 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, sync::mpsc, thread};
-
-use rustix::fs::OFlags;
-use rustix::process::{Pid, Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 
 const WORKER_ARGUMENT: &str = "--internal-read-worker";
 /// How often a busy worker's time and memory are checked.

@@ -25,7 +25,13 @@ fn call(method: &str, path: &str, body: Value) -> Value {
 
 /// Twelve documents on each topic, labelled with `prefix` and the topic.
 fn corpus(prefix: &str) -> String {
-    let line = |topic: &str, seed| json!({"id": format!("{topic}-{seed}"), "text": text(topic, seed), "labels": [format!("{prefix}{topic}")]});
+    let line = |topic: &str, seed| {
+        json!({
+            "id": format!("{topic}-{seed}"),
+            "text": text(topic, seed),
+            "labels": [format!("{prefix}{topic}")],
+        })
+    };
     TOPICS.iter().flat_map(|(topic, _)| (0..12).map(move |seed| format!("{}\n", line(topic, seed)))).collect()
 }
 

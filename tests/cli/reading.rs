@@ -1,8 +1,7 @@
 //! Each format is read by what it is, in whatever encoding it was saved.
 
-use docsort::read::{ReadSettings, Reader};
-
 use crate::reading_files::*;
+use docsort::read::{ReadSettings, Reader};
 
 const CZECH: &str = "Příliš žluťoučký kůň úpěl ďábelské ódy a přečetl si vyúčtování.";
 

@@ -1,10 +1,8 @@
 //! Builds small documents in each format, for the reading tests.
 
-use std::io::{Cursor, Write};
-
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
-
 use crate::support::{Run, Sandbox};
+use std::io::{Cursor, Write};
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 fn file2text(name: &str, bytes: impl AsRef<[u8]>) -> Run {
     let sandbox = Sandbox::new();

@@ -1,11 +1,9 @@
 //! A file that cannot be read is named and stays, and the rest of the inbox is sorted.
 
-use std::io::Write;
-
-use flate2::{Compression, write::ZlibEncoder};
-
 use crate::reading_files::*;
 use crate::support::{Run, Sandbox, text};
+use flate2::{Compression, write::ZlibEncoder};
+use std::io::Write;
 
 /// Each form draws the next twenty times, fifteen deep.
 fn endless_pdf() -> Vec<u8> {

@@ -1,11 +1,9 @@
 //! What cannot be read is refused with its own reason, within the limits, and never takes the run with it.
 
+use crate::reading_files::*;
+use docsort::read::{ReadSettings, Reader, Unread};
 use std::fs::File;
 use std::process::Command;
-
-use docsort::read::{ReadSettings, Reader, Unread};
-
-use crate::reading_files::*;
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     vec![

@@ -1,9 +1,8 @@
 //! PDF text comes out as words in reading order, and scans go through Tesseract.
 
-use docsort::read::{ReadSettings, Reader, Unread};
-
 use crate::reading_files::*;
 use crate::support::Sandbox;
+use docsort::read::{ReadSettings, Reader, Unread};
 
 fn drawn(content: &str) -> String {
     words("a.pdf", Pdf::drawing(content).bytes())

@@ -15,7 +15,14 @@ fn serve_keywords(more: &[&str]) -> (Sandbox, Server) {
 fn from_command_line(sandbox: &Sandbox, text: &str, flags: &[&str]) -> Value {
     let line =
         sandbox.run_with_input(&[&["suggest", "--json", "--model", "topics.trn"], flags].concat(), text).ok().json();
-    let subject = |found: &Value| json!({"uri": found["label"], "label": found["name"], "notation": null, "score": found["score"]});
+    let subject = |found: &Value| {
+        json!({
+            "uri": found["label"],
+            "label": found["name"],
+            "notation": null,
+            "score": found["score"],
+        })
+    };
     line["suggestions"].as_array().unwrap().iter().map(subject).collect()
 }
 

@@ -27,7 +27,7 @@ pub fn run(
     let (model, report) = learn()?;
     destination.into_iter().try_for_each(|path| model.save(path, settings.access()))?;
     let some_failed = warn_of_left_out(&report.left_out);
-    if model.is_built_in() && model.ranker().unconverged() > 0 {
+    if model.ranker().is_ok_and(|ranker| ranker.unconverged() > 0) {
         warn(UNCONVERGED);
     }
     let (mut out, documents, skipped) = (stdout(), model.documents(), report.left_out.documents());

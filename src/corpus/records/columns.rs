@@ -1,9 +1,8 @@
 //! Which columns of a table, or keys of a JSON object, hold the id, the text and the labels.
 
-use anyhow::{Result, bail, ensure};
-
 use super::table::{column_key, listed};
 use super::{Labels, Layout};
+use anyhow::{Result, bail, ensure};
 
 // Names as `column_key` spells them. Where there are several lists, a later one counts only if no earlier one is found.
 const IDS: &[&str] = &["id documentid", "docid recordid identifier", "uri url doi isbn filename"];

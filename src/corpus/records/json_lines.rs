@@ -1,16 +1,14 @@
 //! Records from JSON Lines: docsort's `id`, `text` and `labels`, and Annif's `document_id` and `subjects`.
 
-use std::collections::BTreeSet;
-use std::mem::take;
-
-use anyhow::{Context, Result, anyhow, bail};
-use serde_json::{Map, Value};
-
 use super::columns::Columns;
 use super::label_cell::Splitter;
 use super::lines::{Line, Lines};
 use super::source::Text;
 use super::{Labels, Layout, Record, Records};
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::{Map, Value};
+use std::collections::BTreeSet;
+use std::mem::take;
 
 struct JsonLines {
     lines: Lines,

@@ -1,10 +1,9 @@
 //! Splits a cell such as `Trade policy; Tariffs` into labels, and gives each label one spelling.
 
+use super::table::{excerpt, unescape_separator};
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-use super::table::{excerpt, unescape_separator};
 
 /// What stands between the labels of a cell.
 pub enum Splitter {

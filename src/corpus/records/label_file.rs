@@ -1,12 +1,10 @@
 //! The `NAME.tsv` or `NAME.key` file that holds the labels of a document in a folder corpus.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, bail};
-
 use super::lines::Lines;
 use super::source::Source;
 use super::{in_file, label_cell};
+use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
 /// In Annif's order of preference.
 const EXTENSIONS: [&str; 4] = ["tsv", "key", "TSV", "KEY"];

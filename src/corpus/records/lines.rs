@@ -1,9 +1,8 @@
 //! Numbered lines of bounded length, ended by LF, CRLF or CR, with a look ahead at the first ones.
 
+use anyhow::{Context, Result, anyhow, ensure};
 use std::collections::VecDeque;
 use std::io::{BufRead, ErrorKind};
-
-use anyhow::{Context, Result, anyhow, ensure};
 
 /// The longest line or table row, in bytes.
 pub const LONGEST: usize = 64 << 20;

@@ -11,10 +11,9 @@ pub(super) mod table;
 #[cfg(test)]
 pub(super) mod tests;
 
-use std::path::Path;
-
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 pub(super) use label_cell::{is_uri, without_brackets};
 pub use label_file::{is_label_file, label_file_of, read_label_file};

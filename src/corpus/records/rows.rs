@@ -1,14 +1,12 @@
 //! Records from the rows of a table, with a header or in Annif's form: text, tab, URIs.
 
-use std::mem::take;
-
-use anyhow::{Result, bail, ensure};
-
 use super::columns::{Columns, roles_named};
 use super::label_cell::{Splitter, holds_uris};
 use super::source::Source;
 use super::table::{Row, Table, column_key, listed};
 use super::{Header, Labels, Layout, Record, Records};
+use anyhow::{Result, bail, ensure};
+use std::mem::take;
 
 pub fn open(source: Source, layout: &Layout, labels: Labels) -> Result<Records> {
     let table = Table::open(source, &layout.separator, layout.header, &|cells| roles_named(cells, layout))?;

@@ -1,15 +1,13 @@
 //! Opens a corpus or vocabulary file by what it holds: a workbook, or text in any encoding, gzipped or not.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
-use std::path::Path;
-
+use crate::read::encoding_of;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-
-use crate::read::encoding_of;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
 
 /// How much of a file decides its encoding.
 const ENCODING_SAMPLE: usize = 1 << 20;

@@ -11,7 +11,7 @@ use crate::vector::{Entry, Sparse};
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use source::{Batches, for_each_batch};
+use source::{Batch, Batches, for_each_batch};
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
@@ -27,12 +27,17 @@ pub struct Omission {
 }
 
 impl Omission {
-    pub(crate) fn add(&mut self, place: impl FnOnce() -> String) {
+    fn add(&mut self, corpus: &Path, id: &str, line: u64) {
         if self.count == 0 {
-            self.first = place();
+            self.first = place(corpus, id, line);
         }
         self.count += 1;
     }
+}
+
+/// Where a record is, for a message.
+pub fn place(corpus: &Path, id: &str, line: u64) -> String {
+    if line == 0 { id.to_owned() } else { format!("{}:{line}", corpus.display()) }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +55,25 @@ pub struct LeftOut {
 impl LeftOut {
     pub fn documents(&self) -> usize {
         self.without_text.count + self.without_label.count + self.unread.len()
+    }
+
+    /// The batch's records that have both a text and a label. The rest are counted.
+    pub fn sift(&mut self, corpus: &Path, Batch { mut records, unread }: Batch) -> Vec<Record> {
+        self.unread.extend(unread);
+        records.retain(|record| {
+            let omission = match record.text.contains(char::is_alphanumeric) {
+                false => &mut self.without_text,
+                true if record.labels.is_empty() => &mut self.without_label,
+                true => return true,
+            };
+            omission.add(corpus, &record.id, record.line);
+            false
+        });
+        records
+    }
+
+    pub fn commonest_unmatched(&self) -> String {
+        self.unmatched.iter().map(|(label, uses)| format!("{label} ({uses})")).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -79,24 +103,16 @@ impl TaggedCorpus {
         text: &TextSettings,
         progress: &Progress,
     ) -> Result<TaggedCorpus> {
-        let place = |id: &str, line: u64| if line == 0 { id.to_owned() } else { format!("{}:{line}", path.display()) };
         let patterns = text.compiled_patterns()?;
         let (mut collector, mut spelt, mut left_out) =
             (WordCollector::new(&patterns), Spelt::default(), LeftOut::default());
         let mut places = Vec::new();
         progress.start("reading", 0);
-        for_each_batch(batches, |mut batch| {
+        for_each_batch(batches, |batch| {
             progress.advance(batch.records.len());
-            left_out.unread.append(&mut batch.unread);
-            batch.records.retain(|record| {
-                let has_text = record.text.contains(char::is_alphanumeric);
-                if !has_text {
-                    left_out.without_text.add(|| place(&record.id, record.line));
-                }
-                has_text
-            });
-            collector.add(&batch.records.iter().map(|record| Text::from(&*record.text)).collect::<Vec<_>>());
-            for Record { id, labels, line, .. } in batch.records {
+            let records = left_out.sift(path, batch);
+            collector.add(&records.iter().map(|record| Text::from(&*record.text)).collect::<Vec<_>>());
+            for Record { id, labels, line, .. } in records {
                 let number = |label| {
                     let next = spelt.numbers.len() as u32;
                     *spelt.numbers.entry(label).or_insert(next)
@@ -122,7 +138,7 @@ impl TaggedCorpus {
             given.dedup();
             kept.push(!given.is_empty());
             if given.is_empty() {
-                left_out.without_label.add(|| place(&id, line));
+                left_out.without_label.add(path, &id, line);
             } else {
                 labels.push(given.into_iter().map(|id| Entry { id, value: 1.0 }));
                 ids.push(id);
@@ -209,11 +225,5 @@ impl Spelt {
             concepts.into_iter().map(|(_, concept)| concept).collect(),
             found.into_iter().map(|concept| position[concept?]).collect(),
         ))
-    }
-}
-
-impl LeftOut {
-    pub fn commonest_unmatched(&self) -> String {
-        self.unmatched.iter().map(|(label, uses)| format!("{label} ({uses})")).collect::<Vec<_>>().join(", ")
     }
 }

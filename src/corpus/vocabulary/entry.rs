@@ -1,10 +1,8 @@
 //! A concept as a file gives it, with names in every language, and the choice of one language.
 
-use std::cmp::Reverse;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::Concept;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 
 #[derive(Default)]
 pub struct Entry {

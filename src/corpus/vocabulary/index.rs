@@ -1,10 +1,9 @@
 //! Looks a concept up by any of its ids and names.
 
-use std::cmp::Ordering;
-use std::sync::OnceLock;
-
 use caseless::Caseless;
 use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
+use std::sync::OnceLock;
 use unicode_normalization::UnicodeNormalization;
 
 /// What a key is to its concept, the strongest claim first.

@@ -8,14 +8,12 @@ mod skos;
 mod tests;
 mod xml_input;
 
-use std::path::Path;
-
-use anyhow::{Result, bail, ensure};
-
 use super::records::source::Source;
 use super::records::{in_file, without_brackets};
+use anyhow::{Result, bail, ensure};
 pub use index::fold;
 use index::{Index, Kind};
+use std::path::Path;
 
 /// One entry of a vocabulary.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

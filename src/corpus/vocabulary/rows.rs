@@ -1,12 +1,11 @@
 //! Vocabularies in tables: id, name and notation without a header, or named columns such as `uri` and `label_en`.
 
-use anyhow::{Result, bail, ensure};
-use rustc_hash::FxHashMap;
-
 use super::super::records::source::Source;
 use super::super::records::table::{Row, Table, column_key, excerpt, listed};
 use super::super::records::{Header, is_uri, without_brackets};
 use super::entry::{Entry, Name, language_of};
+use anyhow::{Result, bail, ensure};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, PartialEq)]
 enum Column {

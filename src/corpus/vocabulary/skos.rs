@@ -1,16 +1,14 @@
 //! SKOS vocabularies in Turtle and RDF/XML, with plain or SKOS-XL labels.
 
-use std::io::BufRead;
-
+use super::super::records::source::Text;
+use super::entry::{Entry, Name, language_of};
+use super::xml_input::XmlInput;
 use anyhow::{Result, anyhow};
 use oxrdf::{Literal, NamedOrBlankNode, Term, Triple};
 use oxrdfxml::RdfXmlParser;
 use oxttl::TurtleParser;
 use rustc_hash::FxHashMap;
-
-use super::super::records::source::Text;
-use super::entry::{Entry, Name, language_of};
-use super::xml_input::XmlInput;
+use std::io::BufRead;
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns";
 const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema";

@@ -1,9 +1,8 @@
 //! Each form of vocabulary, and the order in which labels match.
 
-use anyhow::Result;
-
 use super::super::records::tests::{gzip, mutated, with_file, workbook};
 use super::{Concept, Vocabulary};
+use anyhow::Result;
 
 const TURTLE: &str = r#"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .

@@ -98,7 +98,14 @@ impl Figures {
 
     pub(in crate::eval) fn to_json(&self) -> Value {
         let folder = |class: usize| &self.classes[class].folder;
-        let level = |((documents, score), level): (&(usize, Score), usize)| json!({"level": level, "documents": documents, "accuracy": score.value, "error": 1.0 - score.value});
+        let level = |((documents, score), level): (&(usize, Score), usize)| {
+            json!({
+                "level": level,
+                "documents": documents,
+                "accuracy": score.value,
+                "error": 1.0 - score.value,
+            })
+        };
         let class = |(number, class): (usize, &ClassFigures)| {
             json!({
                 "folder": class.folder,
@@ -111,7 +118,13 @@ impl Figures {
                 "roc": class.roc.as_ref().map(|roc| &roc.points),
             })
         };
-        let cell = |(truth, answer, count): (usize, Option<usize>, usize)| json!({"folder": folder(truth), "answer": answer.map(folder), "documents": count});
+        let cell = |(truth, answer, count): (usize, Option<usize>, usize)| {
+            json!({
+                "folder": folder(truth),
+                "answer": answer.map(folder),
+                "documents": count,
+            })
+        };
         let pair = |(folders, counts): ([&str; 2], [usize; 2])| json!({"folders": folders, "documents": counts});
         json!({
             "documents": self.documents,

@@ -28,21 +28,12 @@ pub fn score_model(
     // The corpus's labels as it spells them. Until all are known, documents refer to them by their place here.
     let (mut spelt, mut places) = (Vec::new(), FxHashMap::default());
     progress.start("suggesting", 0);
-    source::for_each_batch(batches, |mut batch| {
+    source::for_each_batch(batches, |batch| {
         progress.advance(batch.records.len());
-        left_out.unread.append(&mut batch.unread);
-        batch.records.retain(|record| {
-            let omission = match record.text.contains(char::is_alphanumeric) {
-                false => &mut left_out.without_text,
-                true if record.labels.is_empty() => &mut left_out.without_label,
-                true => return true,
-            };
-            omission.add(|| record.id.clone());
-            false
-        });
-        let texts: Vec<&str> = batch.records.iter().map(|record| &*record.text).collect();
+        let records = left_out.sift(corpus, batch);
+        let texts: Vec<&str> = records.iter().map(|record| &*record.text).collect();
         let answers = model.suggest(&texts, Limit { top, threshold: None })?;
-        for (record, suggestions) in batch.records.into_iter().zip(answers) {
+        for (record, suggestions) in records.into_iter().zip(answers) {
             let place = |label: String| {
                 *places.entry(label).or_insert_with_key(|label| {
                     spelt.push(Concept { id: label.clone(), name: label.clone(), ..Concept::default() });

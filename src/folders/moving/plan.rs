@@ -22,7 +22,8 @@ pub struct Wish {
 
 /// One answer for each wish, in order.
 ///
-/// `held` gives the tree's files by content, and makes copies of them, and of each other, stay. `None` moves copies too.
+/// `held` gives the tree's files by content, and makes copies of them, and of each other, stay. `None` moves copies
+/// too.
 pub fn plan(
     wishes: &[Wish],
     survey: &Survey,

@@ -1,4 +1,5 @@
-//! Keeps the model of a watched tree current: loads it when someone else trains, and trains when people change the tree.
+//! Keeps the model of a watched tree current: loads it when someone else trains, and trains when people change the
+//! tree.
 
 use super::{News, Timing};
 use crate::corpus::names::MODEL_FILE;

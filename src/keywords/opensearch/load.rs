@@ -3,9 +3,9 @@
 use super::client::{Client, ensure_whole, failure, list};
 use super::survey::{rules_for, survey};
 use super::{Fields, IndexName, Location, check_settings};
-use crate::corpus::records::{self, Record};
+use crate::corpus::records;
 use crate::corpus::tagged::source::{self, Batches, for_each_batch};
-use crate::corpus::tagged::{LeftOut, Omission};
+use crate::corpus::tagged::{LeftOut, place};
 use crate::keywords::{KeywordModel, KeywordReport};
 use crate::progress::Progress;
 use crate::rank::Job;
@@ -22,7 +22,8 @@ const ANALYSED: &str = "arabic armenian bengali bulgarian catalan czech danish d
     german greek hindi hungarian indonesian italian latvian lithuanian persian portuguese romanian russian spanish \
     swedish thai turkish";
 
-/// Loads a corpus and gives its model. The location's index becomes an alias; `shards` defaults to the cluster's choice.
+/// Loads a corpus and gives its model. The location's index becomes an alias; `shards` defaults to the cluster's
+/// choice.
 pub fn load(
     corpus: &Path,
     location: &Location,
@@ -121,43 +122,26 @@ fn send(
     batches: Batches,
     progress: &Progress,
 ) -> Result<(usize, LeftOut)> {
-    let place = |record: &Record| match record.line {
-        0 => record.id.clone(),
-        line => format!("{}:{line}", corpus.display()),
-    };
-    let omit = |omission: &mut Omission, record: &Record| {
-        if omission.count == 0 {
-            omission.first = place(record);
-        }
-        omission.count += 1;
-    };
     let path = format!("{index}/_bulk?filter_path=items.*.status,items.*.error");
     let items = |answer: Value| list(&answer["items"]).iter().map(|item| item["index"].clone()).collect();
     let (mut sent, mut lost) = (0, LeftOut::default());
     progress.start("loading", 0);
-    for_each_batch(batches, |mut batch| {
-        lost.unread.append(&mut batch.unread);
-        let mut records = batch.records.iter().peekable();
+    for_each_batch(batches, |batch| {
+        let mut records = lost.sift(corpus, batch).into_iter().peekable();
         while records.peek().is_some() {
             let (mut offered, mut entries, mut bytes) = (Vec::new(), Vec::new(), 0);
             while let Some(record) = records.next_if(|_| bytes < BULK_BYTES) {
-                if !record.text.contains(char::is_alphanumeric) {
-                    omit(&mut lost.without_text, record);
-                } else if record.labels.is_empty() {
-                    omit(&mut lost.without_label, record);
-                } else {
-                    // Numbered, because a corpus may repeat an id, and a request that is sent again must add nothing.
-                    let action = json!({"index": {"_id": (sent + offered.len()).to_string()}});
-                    let document = json!({"id": record.id, "text": opening(&record.text), "labels": record.labels});
-                    let entry = format!("{action}\n{document}\n");
-                    bytes += entry.len();
-                    entries.push(entry);
-                    offered.push(record);
-                }
+                // Numbered, because a corpus may repeat an id, and a request that is sent again must add nothing.
+                let action = json!({"index": {"_id": (sent + offered.len()).to_string()}});
+                let document = json!({"id": record.id, "text": opening(&record.text), "labels": record.labels});
+                let entry = format!("{action}\n{document}\n");
+                bytes += entry.len();
+                entries.push(entry);
+                offered.push(record);
             }
             for (record, item) in offered.iter().zip(client.post_each(&path, &entries, items)?) {
                 let is_stored = item["status"] == 200 || item["status"] == 201;
-                ensure!(is_stored, "OpenSearch refused {}: {}", place(record), failure(&item));
+                ensure!(is_stored, "OpenSearch refused {}: {}", place(corpus, &record.id, record.line), failure(&item));
             }
             sent += offered.len();
             progress.advance(offered.len());

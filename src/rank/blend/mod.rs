@@ -35,7 +35,8 @@ pub struct Blend {
     names: NameIndex,
     /// The weights of the logistic regression.
     reranker: Inputs,
-    /// The least probability of a label that the text names and no document has. It fades as the reranker sees such cases.
+    /// The least probability of a label that the text names and no document has. It fades as the reranker sees such
+    /// cases.
     named_floor: f32,
 }
 

@@ -118,7 +118,8 @@ impl LabelTree {
                 places.len(),
                 labels.iter().map(|&label| members.row(label as usize).iter().map(local)),
             );
-            // With only its own features, a cluster's weights fit the processor's cache. A large one is not worth copying.
+            // With only its own features, a cluster's weights fit the processor's cache. A large one is not worth
+            // copying.
             if documents.len() > lesson.documents.len() / 4 {
                 return train(lesson.vectors, &documents, &members, &|feature| feature as u32, 1);
             }

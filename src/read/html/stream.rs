@@ -1,11 +1,9 @@
 //! Feeds a page from a tokenizer: one pass, no tree, no allocation for a tag.
 
-use std::convert::Infallible;
-
-use html5gum::{Emitter, Error, State, Tokenizer};
-
 use super::page::{self, Gap, Page};
 use crate::read::parse::Extent;
+use html5gum::{Emitter, Error, State, Tokenizer};
+use std::convert::Infallible;
 
 pub struct Streamed {
     pub text: String,

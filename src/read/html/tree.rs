@@ -1,10 +1,9 @@
 //! Feeds a page from `scraper`'s tree, leaving out hidden elements and, for sorting, navigation and footers.
 
-use scraper::node::Element;
-use scraper::{Html, Node};
-
 use super::page::{self, Page};
 use crate::read::parse::Extent;
+use scraper::node::Element;
+use scraper::{Html, Node};
 
 pub fn text(html: &str, extent: Extent) -> String {
     let document = Html::parse_document(html);

@@ -3,10 +3,9 @@
 //! The interpreter stretches a stand-in's glyphs to the widths that the PDF declares, and that stretch would falsify
 //! the gaps between them. It leaves a glyph without width alone, so the stand-in is one such glyph.
 
-use std::sync::Arc;
-
 use hayro_interpret::InterpreterSettings;
 use hayro_interpret::font::FontData;
+use std::sync::Arc;
 
 pub fn settings() -> InterpreterSettings {
     let font: FontData = Arc::new(true_type_file());

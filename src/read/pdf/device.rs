@@ -1,5 +1,6 @@
 //! Runs a page's drawing instructions, keeping its glyphs and noting whether it is a picture.
 
+use super::lines::{Lines, Placed};
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::page::Page;
@@ -8,8 +9,6 @@ use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, SoftMask, TransformExt, interpret_page,
 };
-
-use super::lines::{Lines, Placed};
 
 /// Glyph coordinates have this many units to the em.
 const EM: f64 = 1000.0;

@@ -4,19 +4,17 @@ mod blank_font;
 mod device;
 mod lines;
 
-use std::collections::HashSet;
-use std::thread;
-
+use super::parse::{Job, lead_with_title};
+use super::{Unread, decode, ocr};
+use device::PageText;
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf, page::Page};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache};
 use hayro_interpret::InterpreterCache;
 use memchr::memmem;
+use std::collections::HashSet;
+use std::thread;
 use unicode_segmentation::UnicodeSegmentation;
-
-use super::parse::{Job, lead_with_title};
-use super::{Unread, decode, ocr};
-use device::PageText;
 
 /// A stamp or a fax header has fewer distinct words than this, however many pages repeat it.
 const FEW_WORDS: usize = 30;

@@ -3,10 +3,9 @@
 //! The `csv` crate takes any input without complaint, so one unclosed quote silently joins rows. It also cannot
 //! read a quoted cell after `, `, or a TSV file in which only some quotes are syntax.
 
-use anyhow::{Result, bail, ensure};
-
 use super::super::lines::{LONGEST, Line};
 use super::{MOST_COLUMNS, Row};
+use anyhow::{Result, bail, ensure};
 
 /// How a cell that starts with a quote goes on.
 enum Quoted<'a> {

@@ -1,11 +1,10 @@
 //! CSV and TSV: recognises the separator, and checks each row against the header.
 
-use anyhow::{Result, bail, ensure};
-
 use super::super::Header;
 use super::super::lines::{Line, Lines};
 use super::super::source::Text;
 use super::{RolesNamed, Row, Table, cells, find_header, unescape_separator, usual};
+use anyhow::{Result, bail, ensure};
 
 pub fn open(text: Text, separator: &str, header: Header, roles: RolesNamed) -> Result<Table> {
     let is_csv = text.extension == "csv";

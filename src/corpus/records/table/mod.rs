@@ -4,13 +4,12 @@ mod cells;
 mod delimited;
 mod workbook;
 
-use anyhow::{Result, ensure};
-use unicode_normalization::UnicodeNormalization;
-
 use super::Header;
 use super::label_cell::holds_uris;
 use super::lines::{SAMPLE, SAMPLE_BYTES};
 use super::source::Source;
+use anyhow::{Result, ensure};
+use unicode_normalization::UnicodeNormalization;
 
 /// The header is looked for among this many filled rows.
 const HEADER_DEPTH: usize = 20;

@@ -1,15 +1,13 @@
 //! The table in an xlsx workbook, read row by row.
 
+use super::super::{Header, trimmed};
+use super::{MOST_COLUMNS, RolesNamed, Row, Rows, Table, find_header, take_sample};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use std::fs::File;
 use std::io::{BufReader, Seek};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
-
-use super::super::{Header, trimmed};
-use super::{MOST_COLUMNS, RolesNamed, Row, Rows, Table, find_header, take_sample};
 
 /// The most that a workbook may unpack to. Its strings are held in memory, unlike its rows.
 const LARGEST: u64 = 1 << 30;

@@ -1,10 +1,9 @@
 //! Each form of corpus, as programs write it and as people save it.
 
-use std::io::{BufReader, Read};
-
 use super::super::lines::{LONGEST, Lines};
 use super::super::{Header, Labels, Layout, Record, is_label_file, label_file_of, read_label_file};
 use super::{gzip, read, read_with, with_file, workbook};
+use std::io::{BufReader, Read};
 
 const EXPORT: &str =
     "id,title,abstract,subjects\n7,Steel,\"Duties rose, in Köln.\",Trade policy; Tariffs\n8,Bees,,Insects\n";

@@ -3,12 +3,10 @@
 mod forms;
 mod properties;
 
+use super::{Labels, Layout, Record};
+use anyhow::Result;
 use std::io::Write;
 use std::path::Path;
-
-use anyhow::Result;
-
-use super::{Labels, Layout, Record};
 
 pub fn with_file<T>(name: &str, bytes: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();

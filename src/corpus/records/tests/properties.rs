@@ -1,9 +1,8 @@
 //! Seeded random corpora: what is written is read back, and no damage causes a panic.
 
-use fastrand::Rng;
-
 use super::super::{Record, read_label_file};
 use super::{gzip, mutated, read, with_file, workbook};
+use fastrand::Rng;
 
 fn phrase(random: &mut Rng, pieces: &[&str]) -> String {
     let middle: String = (0..random.usize(..6)).map(|_| *random.choice(pieces).unwrap()).collect();
