@@ -7,6 +7,7 @@ import json
 import shutil
 import subprocess
 import time
+from collections.abc import Iterable
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,15 @@ import generated
 from timing import Run, run
 
 METHODS = ["svm", "knn", "centroid", "cfc", "bayes", "vote", "blend"]
+ROUNDS = 3
+NEW_DOCUMENTS = (2000, 20_000)
 Runs = dict[str, Run]
+
+
+def middle(runs: Iterable[Run]) -> Run:
+    """The median, since a first run may find its files on the disk and not in memory."""
+    ordered = sorted(runs, key=lambda one: one.seconds)
+    return ordered[len(ordered) // 2]
 
 
 def tree_commands(binary: str, root: Path) -> Runs:
@@ -38,7 +47,12 @@ def tree_commands(binary: str, root: Path) -> Runs:
         "cptrn": ["cptrn", root / "copy", "--from", tree],
         "clean": ["clean", tree, "--history"],
     }
-    return {name: run(binary, *command, cache=cache)._replace(out="") for name, command in commands.items()}
+    runs: dict[str, list[Run]] = {name: [] for name in commands}
+    for _ in range(ROUNDS):
+        for name, command in commands.items():
+            runs[name].append(run(binary, *command, cache=cache)._replace(out=""))
+        shutil.rmtree(root / "copy")
+    return {name: middle(all_rounds) for name, all_rounds in runs.items()}
 
 
 def generated_tree(binary: str, files: int, widths: list[int], alphabet: str = "latin") -> Runs:
@@ -47,15 +61,25 @@ def generated_tree(binary: str, files: int, widths: list[int], alphabet: str = "
     return tree_commands(binary, root)
 
 
-def generated_corpus(binary: str, documents: int, labels: int, methods: list[str]) -> Runs:
-    root, runs = corpora.fresh("generated"), {}
+def generated_corpus(binary: str, documents: int, labels: int, methods: list[str], rounds: int = ROUNDS) -> Runs:
+    root, commands = corpora.fresh("generated"), dict[str, list[object]]()
     generated.corpus(root / "train.jsonl", documents, labels, 1)
-    generated.corpus(root / "new.jsonl", min(documents // 5, 20_000), labels, 2)
+    for count in NEW_DOCUMENTS:
+        generated.corpus(root / f"{count}.jsonl", count, labels, 2)
+    model = ["--model", root / "m.trn"]
     for method in methods:
-        model = ["--model", root / "m.trn"]
-        runs[f"train {method}"] = run(binary, "train", root / "train.jsonl", "--method", method, *model)
-        runs[f"suggest {method}"] = run(binary, "suggest", "--corpus", root / "new.jsonl", "--json", *model)
-    return runs
+        commands[f"{method}: train"] = ["train", root / "train.jsonl", "--method", method, *model]
+        for count in NEW_DOCUMENTS:
+            commands[f"{method}: suggest {count}"] = ["suggest", "--corpus", root / f"{count}.jsonl", "--json", *model]
+    return {name: middle(run(binary, *command) for _ in range(rounds)) for name, command in commands.items()}
+
+
+def searches(binary: str, documents: int) -> Runs:
+    root = corpora.fresh("generated")
+    generated.tree(root, documents, [4, 5])
+    generated.corpus(root / "train.jsonl", documents, 200, 1)
+    subjects = {"a tree": root / "tree", "keywords": root / "train.jsonl"}
+    return {f"{job} {name}": run(binary, job, path) for job in ("eval", "tune") for name, path in subjects.items()}
 
 
 def show(*columns: Runs) -> None:
@@ -64,7 +88,7 @@ def show(*columns: Runs) -> None:
         runs = [column[name] for column in columns]
         cells = [f"{one.seconds:8.3f} s {one.megabytes:6.0f} MB" for one in runs]
         growth = f"x{runs[-1].seconds / runs[0].seconds:.1f} time  x{runs[-1].megabytes / runs[0].megabytes:.1f} memory"
-        print(f"{name:20}", *cells, growth if len(runs) > 1 else "", flush=True)
+        print(f"{name:24}", *cells, growth if len(runs) > 1 else "", flush=True)
 
 
 def mixed(binary: str) -> None:
@@ -105,10 +129,12 @@ def threads(binary: str) -> None:
         "suggest": ["suggest", "--corpus", root / "train.jsonl", "--model", root / "m.trn", "--json"],
     }
 
-    def middle(command: list[object], count: int) -> Run:
-        return sorted((run(binary, *command, "--threads", count) for _ in range(3)), key=lambda one: one.seconds)[1]
-
-    show(*({name: middle(command, count) for name, command in commands.items()} for count in (2, 1)))
+    # In turn, so that a slow spell of the machine falls on both.
+    rounds = {
+        name: [[run(binary, *command, "--threads", count) for count in (2, 1)] for _ in range(5)]
+        for name, command in commands.items()
+    }
+    show(*({name: middle(pair[side] for pair in pairs) for name, pairs in rounds.items()} for side in (0, 1)))
 
 
 def over_http(binary: str) -> None:
@@ -140,7 +166,8 @@ def main() -> None:
         "methods": lambda binary: show(
             *(generated_corpus(binary, count, 2000, METHODS) for count in (10_000, 100_000))
         ),
-        "huge": lambda binary: show(generated_corpus(binary, 2_000_000, 17_000, ["blend"])),
+        "huge": lambda binary: show(generated_corpus(binary, 2_000_000, 17_000, ["blend"], rounds=1)),
+        "tune": lambda binary: show(*(searches(binary, count) for count in (3000, 30_000))),
         "mixed": mixed,
         "document": large_document,
         "threads": threads,
