@@ -161,6 +161,7 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
         let mut violation = 0.0f32;
         let mut at = 0;
         while at < active {
+            fetch_ahead(&examples, &order[at..active], weights);
             let example = &mut examples[order[at] as usize];
             let scores = dot(example.vector, weights);
             let (mut step, mut projected, mut slack) = ([0.0f32; L], [0.0f32; L], [0.0f32; L]);
@@ -216,6 +217,26 @@ fn descend<const L: usize>(problem: Problem, weights: &mut [[f32; L]]) -> ([f32;
         }
     }
     (biases, false)
+}
+
+/// Examples come in random order, so each would wait for memory three times: for itself, its vector and its weights.
+#[inline(always)]
+fn fetch_ahead<const L: usize>(examples: &[Example<L>], coming: &[u32], weights: &[[f32; L]]) {
+    let [_, next, second, third, ..] = *coming else { return };
+    prefetch(&examples[third as usize].vector);
+    prefetch(&examples[third as usize].alpha);
+    examples[second as usize].vector.iter().step_by(CACHE_LINE / size_of::<Entry>()).for_each(prefetch);
+    examples[next as usize].vector.iter().for_each(|entry| prefetch(&weights[entry.index()]));
+}
+
+#[inline(always)]
+fn prefetch<T>(_place: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch changes nothing. It nearly halves the time of a large problem.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(_place).cast());
+    }
 }
 
 /// Four sums, so that an addition need not wait for the one before.
