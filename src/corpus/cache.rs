@@ -114,6 +114,10 @@ impl Cache {
         Some(self.folder.as_ref()?.join(WAITING).join(format!("{hash:032x}{:016x}", Cache::key(self.seed, path, 0))))
     }
 
+    pub(super) fn has_filed(&self) -> bool {
+        !self.slots.is_empty()
+    }
+
     pub(super) fn has_waiting(&self) -> bool {
         self.folder.as_ref().is_some_and(|folder| folder.join(WAITING).exists())
     }

@@ -2,7 +2,7 @@
 
 use super::cache::Cache;
 use crate::progress::Progress;
-use crate::read::{Reader, Unread};
+use crate::read::{self, Reader, Unread};
 use crate::store::{ContentHash, Stamp};
 use crate::text::{self, Text};
 use rayon::prelude::*;
@@ -44,6 +44,9 @@ pub struct Files {
 
 impl Files {
     pub fn read(&self, paths: Vec<PathBuf>, progress: &Progress) -> Vec<ReadFile> {
+        if !self.cache.has_filed() {
+            read::fetch_together(&paths);
+        }
         let has_waiting = self.cache.has_waiting();
         let read = |path: PathBuf| {
             let file = self.read_one(path, has_waiting);

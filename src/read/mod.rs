@@ -21,7 +21,7 @@ use std::path::Path;
 
 pub(crate) use decode::{decode, encoding_of};
 pub use settings::ReadSettings;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, fetch_together};
 pub use unread::Unread;
 pub use worker::serve_if_worker;
 

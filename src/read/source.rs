@@ -5,8 +5,9 @@ use super::settings::megabytes;
 use super::{ReadSettings, Unread};
 use crate::store::{ContentHash, content_hash};
 use crate::system;
+use rayon::prelude::*;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A file up to this size costs one `read` call.
 const FIRST_READ: u64 = 32 << 10;
@@ -22,6 +23,14 @@ impl Source {
     pub(super) fn open(path: &Path, settings: &ReadSettings) -> Result<Source, Unread> {
         let (format, bytes) = load(path, settings)?;
         Ok(Source { hash: content_hash(&bytes), format, bytes })
+    }
+}
+
+/// A disk serves many requests together far sooner than one after another. A few of the files show whether that is needed.
+pub fn fetch_together(paths: &[PathBuf]) {
+    const SAMPLE_STEP: usize = 128;
+    if paths.iter().skip(SAMPLE_STEP / 8).step_by(SAMPLE_STEP).any(|path| system::is_only_on_disk(path)) {
+        paths.par_iter().for_each(|path| system::read_ahead(path, FIRST_READ));
     }
 }
 

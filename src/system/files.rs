@@ -1,5 +1,6 @@
 //! System calls for moving users' files, and file names as bytes.
 
+use super::reading::open_to_read;
 use rustix::fs::{Mode, OFlags};
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
@@ -70,15 +71,6 @@ pub fn open_for_appending(path: &Path) -> io::Result<File> {
 
 pub fn open_regular_file(path: &Path) -> io::Result<File> {
     regular(open_to_read(path, OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC)?)
-}
-
-/// Marking thousands of files as accessed costs a disk write for each. Only a file's owner may leave that out.
-pub(super) fn open_to_read(path: &Path, flags: OFlags) -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    if let Ok(file) = rustix::fs::open(path, flags | OFlags::NOATIME, Mode::empty()) {
-        return Ok(file.into());
-    }
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
 /// Never follows a link, and never waits on a pipe.

@@ -1,8 +1,7 @@
 //! Worker processes: this program started again, answering requests on a socket under limits of time and memory.
 
-use rustix::fs::OFlags;
 use rustix::process::{Pid, Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::{net::UnixStream, process::CommandExt};
@@ -15,12 +14,6 @@ const WORKER_ARGUMENT: &str = "--internal-read-worker";
 /// How often a busy worker's time and memory are checked.
 const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 const WORKER_STACK: usize = 32 << 20;
-
-/// Opens a file for reading. Unlike `File::open` it returns at once when the file is a pipe that has no writer.
-pub fn open_without_waiting(path: &Path) -> io::Result<File> {
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    super::files::open_to_read(path, flags)
-}
 
 /// Makes allocation fail in the command once it holds `bytes`.
 pub fn limit_memory(command: &mut Command, bytes: u64) {
