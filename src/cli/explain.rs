@@ -18,6 +18,8 @@ use std::path::{Path, PathBuf};
 
 const WORDS_FOR: usize = 8;
 const WORDS_AGAINST: usize = 4;
+/// Less would print as 0.00.
+const SMALLEST_SHOWN: f32 = 0.005;
 const SIMILAR: usize = 5;
 const RUNNERS_UP: usize = 3;
 
@@ -168,9 +170,14 @@ fn explain_keywords(out: &mut impl Write, args: &Args, model: Option<&Path>, glo
 
 fn describe_reasons(out: &mut impl Write, reasons: &Reasons) -> io::Result<()> {
     let in_favour: Vec<&Reason> =
-        reasons.words.iter().take_while(|reason| reason.contribution > 0.0).take(WORDS_FOR).collect();
-    let against: Vec<&Reason> =
-        reasons.words.iter().rev().take_while(|reason| reason.contribution < 0.0).take(WORDS_AGAINST).collect();
+        reasons.words.iter().take_while(|reason| reason.contribution >= SMALLEST_SHOWN).take(WORDS_FOR).collect();
+    let against: Vec<&Reason> = reasons
+        .words
+        .iter()
+        .rev()
+        .take_while(|reason| reason.contribution <= -SMALLEST_SHOWN)
+        .take(WORDS_AGAINST)
+        .collect();
     for (heading, words) in
         [("for:    ", &in_favour), ("against:", &against)].into_iter().filter(|(_, words)| !words.is_empty())
     {

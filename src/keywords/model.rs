@@ -76,6 +76,7 @@ impl KeywordModel {
             "there is no model {0}; make it with `docsort train CORPUS --model {0}`",
             path.display()
         );
+        ensure!(!path.is_dir(), "{} is a folder; name the file that `docsort train CORPUS` wrote", path.display());
         store::load(path, Kind::KeywordModel, loading, |from| {
             let (about, labels, is_built_in) = (from.value()?, Labels(Strings::load(from)?), from.value()?);
             let engine = if is_built_in {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use snowball_stemmers_rs::Algorithm as Further;
 use std::{borrow::Cow, sync::LazyLock};
+use unicode_normalization::UnicodeNormalization;
 use whatlang::Lang;
 
 enum Algorithm {
@@ -76,7 +77,7 @@ impl Language {
 
     /// With its confidence, from 0 to 1.
     pub(super) fn detect(text: &str) -> Option<(Language, f64)> {
-        whatlang::detect(text).map(|found| (Language(found.lang()), found.confidence()))
+        whatlang::detect(&text.nfc().collect::<String>()).map(|found| (Language(found.lang()), found.confidence()))
     }
 
     pub fn code(self) -> &'static str {

@@ -82,3 +82,15 @@ fn ascii_words_are_the_runs_of_letters_and_digits_and_no_text_panics() {
         scan::scan(&text, |word| assert!(!word.is_empty()));
     }
 }
+
+#[test]
+fn decomposed_accents_do_not_change_the_language() {
+    use unicode_normalization::UnicodeNormalization;
+    for text in
+        ["Příliš žluťoučký kůň úpěl ďábelské ódy", "Grüße für Köln", "Été à la forêt", "Bees in the café garden"]
+    {
+        let decomposed: String = text.nfd().collect();
+        let language = |text: &str| Words::of(&[text.into()], &Patterns::default()).language();
+        assert_eq!(language(&decomposed), language(text), "{text}");
+    }
+}

@@ -94,7 +94,7 @@ impl FolderModel {
         ensure!(tree.is_dir(), "{} is not a folder", tree.display());
         ensure!(
             tree.join(MODEL_FILE).exists(),
-            "{0} has no model; run `docsort train {0}`, or name a trained tree with --into",
+            "{0} has no model; run `docsort train {0}`, or name a trained tree (to sort into it, with --into)",
             tree.display()
         );
         let (common, branch) = load_branch(tree, PathBuf::new(), None, loading)?;
