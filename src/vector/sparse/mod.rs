@@ -1,5 +1,7 @@
 //! A sparse matrix in compressed rows: documents by features, features by labels, and so on.
 
+mod columns;
+
 use crate::store::{Array, Reader, Stored, Writer};
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
@@ -173,42 +175,6 @@ impl Sparse {
             compact.push(self.row(row as usize).iter().map(|entry| Entry { id: new_ids[entry.index()], ..*entry }));
         }
         (compact, used)
-    }
-
-    /// In how many of these rows each column occurs.
-    pub fn column_counts(&self, rows: &[u32]) -> Vec<u32> {
-        let mut counts = vec![0; self.columns];
-        for &row in rows {
-            self.row(row as usize).iter().for_each(|entry| counts[entry.index()] += 1);
-        }
-        counts
-    }
-
-    /// Each row of the result is sorted by column.
-    pub fn transpose(&self) -> Sparse {
-        self.transpose_rows(&self.all_rows())
-    }
-
-    /// The transpose of `self.select(rows)`, without the copy.
-    pub fn transpose_rows(&self, rows: &[u32]) -> Sparse {
-        self.transpose_kept(rows, |_| true)
-    }
-
-    /// The same with only the entries that `keep` accepts.
-    pub fn transpose_kept(&self, rows: &[u32], keep: impl Fn(&Entry) -> bool) -> Sparse {
-        let kept = |row: u32| self.row(row as usize).iter().filter(|entry| keep(entry));
-        let mut starts = vec![0u64; self.columns + 1];
-        rows.iter().for_each(|&row| kept(row).for_each(|entry| starts[entry.index() + 1] += 1));
-        (0..self.columns).for_each(|column| starts[column + 1] += starts[column]);
-        let mut entries = bytemuck::zeroed_vec::<Entry>(starts[self.columns] as usize);
-        let mut next = starts.clone();
-        for (position, &row) in rows.iter().enumerate() {
-            for entry in kept(row) {
-                entries[next[entry.index()] as usize] = Entry::new(position, entry.value);
-                next[entry.index()] += 1;
-            }
-        }
-        Sparse { starts: starts.into(), entries: entries.into(), columns: rows.len() }
     }
 
     /// Cuts each longer row to its `count` highest entries, in place. They stay in order of column.
