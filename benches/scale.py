@@ -131,7 +131,7 @@ def threads(binary: str) -> None:
 
     # In turn, so that a slow spell of the machine falls on both.
     rounds = {
-        name: [[run(binary, *command, "--threads", count) for count in (2, 1)] for _ in range(5)]
+        name: [[run(binary, *command, "--threads", count) for count in (2, 1)] for _ in range(ROUNDS)]
         for name, command in commands.items()
     }
     show(*({name: middle(pair[side] for pair in pairs) for name, pairs in rounds.items()} for side in (0, 1)))
